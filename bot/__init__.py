@@ -1,0 +1,1 @@
+"""Discord: messages in, replies out, slash commands."""

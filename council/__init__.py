@@ -1,0 +1,1 @@
+"""Nova: her seats, her steering turn and her deep cycle."""

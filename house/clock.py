@@ -1,0 +1,42 @@
+"""Time, passed in at the edge so that a test can move it."""
+
+import asyncio
+import time
+from datetime import UTC, datetime
+
+
+class Clock:
+    def now(self) -> float:
+        """Seconds since the epoch, for dates. It can jump either way."""
+        return time.time()
+
+    def elapsed(self) -> float:
+        """Seconds from an arbitrary start, for rhythms. It only goes forward."""
+        return time.monotonic()
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+
+class HurriedClock(Clock):
+    """Skips each pause but counts it, so that things happen in their usual order."""
+
+    def __init__(self) -> None:
+        self._skipped = 0.0
+
+    def elapsed(self) -> float:
+        return super().elapsed() + self._skipped
+
+    async def sleep(self, seconds: float) -> None:
+        self._skipped += max(seconds, 0)
+        await asyncio.sleep(0)
+
+
+def iso(at: float) -> str:
+    """A time for programs: `2026-01-31T09:30:00Z`."""
+    return datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def spoken(at: float) -> str:
+    """A time for readers: `2026-01-31 09:30 UTC`."""
+    return datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%d %H:%M UTC")

@@ -1,0 +1,116 @@
+"""One connection to `house.db`, used a whole transaction at a time."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import Any
+
+import aiosqlite
+
+from house.clock import Clock
+from house.errors import StorageError
+from house.migrate import migrate
+
+BUSY_SECONDS = 15
+
+_CURES = {
+    sqlite3.SQLITE_FULL: "The disk is full. Free some space; nothing stored so far is lost.",
+    sqlite3.SQLITE_IOERR: "The disk is full or failing. Check it and free some space.",
+    sqlite3.SQLITE_BUSY: "Another program holds the database locked. Close it.",
+    sqlite3.SQLITE_READONLY: "Check that this user may write to the folder.",
+    sqlite3.SQLITE_CANTOPEN: "Check that this user may write to the folder, and that it has room.",
+    sqlite3.SQLITE_CORRUPT: "The file is damaged. Put back a copy of it.",
+    sqlite3.SQLITE_NOTADB: "It is not a house's database. Move it away or use another --home.",
+}
+
+
+class Transaction:
+    """Functions that take one do their part of it; whoever opened it commits all or nothing."""
+
+    def __init__(self, connection: aiosqlite.Connection, now: float) -> None:
+        self._connection = connection
+        self.now = now
+
+    async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        return list(await self._connection.execute_fetchall(sql, values))
+
+    async def row(self, sql: str, *values: object) -> sqlite3.Row | None:
+        return next(iter(await self.rows(sql, *values)), None)
+
+    async def value(self, sql: str, *values: object) -> Any:
+        """The first column of the first row, or None. With `RETURNING`, it serves for writes."""
+        row = await self.row(sql, *values)
+        return None if row is None else row[0]
+
+    async def run(self, sql: str, *values: object) -> None:
+        await self.rows(sql, *values)
+
+
+class Database:
+    """Belongs to the event loop that opened it. Transactions do not nest."""
+
+    def __init__(self, connection: aiosqlite.Connection, file: Path, clock: Clock) -> None:
+        self._connection = connection
+        self._file = file
+        # Tasks that share a connection would otherwise interleave inside one transaction.
+        self._lock = asyncio.Lock()
+        self.clock = clock
+
+    @classmethod
+    @asynccontextmanager
+    async def open(
+        cls, file: Path, clock: Clock | None = None, *, hers: bool = False
+    ) -> AsyncIterator["Database"]:
+        """Opens the file, brought up to date.
+
+        Only the council opens it as `hers`. Triggers refuse any other connection the right to
+        write her seed, her mutes and her dial.
+        """
+        with _explained(file):
+            await asyncio.to_thread(migrate, file, BUSY_SECONDS)
+            connection = await aiosqlite.connect(file, isolation_level=None, timeout=BUSY_SECONDS)
+        try:
+            connection.row_factory = sqlite3.Row
+            with _explained(file):
+                await connection.create_function("is_hers", 0, lambda: hers)
+                await connection.executescript(
+                    "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+                    "PRAGMA recursive_triggers = ON; PRAGMA secure_delete = ON;"
+                    "PRAGMA trusted_schema = ON;"
+                )
+            yield cls(connection, file, clock or Clock())
+        finally:
+            await connection.close()
+
+    def write(self) -> AbstractAsyncContextManager[Transaction]:
+        # A deferred transaction that turns to writing fails if another process wrote first.
+        return self._transaction("BEGIN IMMEDIATE", "COMMIT")
+
+    def read(self) -> AbstractAsyncContextManager[Transaction]:
+        """A consistent view that blocks no other connection."""
+        return self._transaction("BEGIN", "ROLLBACK")
+
+    @asynccontextmanager
+    async def _transaction(self, begin: str, end: str) -> AsyncIterator[Transaction]:
+        async with self._lock:
+            with _explained(self._file):
+                try:
+                    await self._connection.execute_fetchall(begin)
+                    yield Transaction(self._connection, self.clock.now())
+                    await self._connection.execute_fetchall(end)
+                except BaseException:
+                    await asyncio.shield(self._connection.rollback())
+                    raise
+
+
+@contextmanager
+def _explained(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        cure = _CURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        if cure is None:
+            raise
+        raise StorageError(f"Cannot use {file} ({error}). {cure}") from error

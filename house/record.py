@@ -1,0 +1,139 @@
+"""The append-only, hash-chained record of all that happens in the house."""
+
+import hashlib
+import json
+import secrets
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from house.clock import iso
+from house.database import Transaction
+
+GENESIS = "0" * 64
+HOUSE = "house"
+
+
+class Kind(StrEnum):
+    START = "start"
+    TURN = "turn"
+    CYCLE = "cycle"
+    LETTER = "letter"
+    POST = "post"
+    SECOND_LOOK = "second_look"
+    REFUSAL = "refusal"
+    FAULT = "fault"
+    ALARM = "alarm"
+    FORCE = "force"
+    OFFER = "offer"
+    WITHHELD = "withheld"
+    CONTAINER = "container"
+    WIRE = "wire"
+    FLAG = "flag"
+    QUOTE = "quote"
+    WAKE = "wake"
+    PLAZA = "plaza"
+    CONSULT = "consult"
+    CHANGE = "change"
+    ADAPTER = "adapter"
+    REACH = "reach"
+
+
+@dataclass(frozen=True)
+class Entry:
+    seq: int
+    at: str
+    kind: str
+    actor: str
+    turn: int | None
+    facts: dict[str, Any]
+    body: dict[str, Any]
+    hash: str
+
+    def flat(self) -> dict[str, Any]:
+        """The entry as one JSON object."""
+        core = {"seq": self.seq, "at": self.at, "kind": self.kind, "actor": self.actor}
+        turn = {} if self.turn is None else {"turn": self.turn}
+        return core | self.body | self.facts | core | turn | {"hash": self.hash}
+
+
+def canonical(value: object) -> str:
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), allow_nan=False)
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(canonical(values).encode()).hexdigest()
+
+
+async def append(
+    tx: Transaction,
+    kind: Kind,
+    actor: str,
+    facts: Mapping[str, object],
+    *,
+    turn: int | None = None,
+    body: Mapping[str, object] | None = None,
+) -> int:
+    """Adds an entry and returns its number.
+
+    `actor` and `facts` are in the chain for ever, so they hold no member's name or text and none
+    of a resident's words. Those go in `body`, which the chain knows by a salted digest alone.
+    """
+    last, previous = await head(tx)
+    salt, words = secrets.token_hex(8), canonical(body)
+    fields = (
+        last + 1,
+        iso(tx.now),
+        kind,
+        actor,
+        turn,
+        canonical(facts),
+        digest(salt, words) if body else None,
+    )
+    await tx.run(
+        "INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *fields, digest(previous, *fields)
+    )
+    if body:
+        await tx.run("INSERT INTO record_bodies VALUES (?, ?, ?)", last + 1, salt, words)
+    return last + 1
+
+
+async def head(tx: Transaction) -> tuple[int, str]:
+    """The number and hash of the newest entry. They vouch for all before it."""
+    row = await tx.row("SELECT seq, hash FROM record_head")
+    return (row["seq"], row["hash"]) if row else (0, GENESIS)
+
+
+async def entries(
+    tx: Transaction,
+    *,
+    kind: Kind | None = None,
+    turn: int | None = None,
+    before: int | None = None,
+    limit: int = 100,
+) -> list[Entry]:
+    """The newest entries that match, newest first."""
+    filters = {"kind = ?": kind, "turn = ?": turn, "seq < ?": before}
+    given = {test: value for test, value in filters.items() if value is not None}
+    rows = await tx.rows(
+        "SELECT * FROM record LEFT JOIN record_bodies USING (seq)"
+        f" WHERE {' AND '.join(given) or 'true'} ORDER BY seq DESC LIMIT ?",
+        *given.values(),
+        limit,
+    )
+    return [_entry(row) for row in rows]
+
+
+def _entry(row: sqlite3.Row) -> Entry:
+    return Entry(
+        row["seq"],
+        row["at"],
+        row["kind"],
+        row["actor"],
+        row["turn"],
+        json.loads(row["facts"]),
+        json.loads(row["body"] or "{}"),
+        row["hash"],
+    )

@@ -1,0 +1,52 @@
+"""`[models.NAME]`: where a model comes from and how it is run."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from house.settings.section import Count, Dollars, Seconds, Section, WebAddress
+
+DEFAULT_REPO = "HuggingFaceTB/SmolLM3-3B"
+
+Quantisation = Literal["Q4_0", "Q4_K_M", "Q8_0", "F16"]
+
+
+class ModelSettings(Section):
+    repo: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$")
+    path: str | None = Field(None, min_length=1)
+    url: WebAddress | None = None
+    context: int = Field(4096, ge=1024, strict=True)
+    temperature: float = Field(0.7, ge=0, le=2, strict=True)
+
+    # In this process.
+    file: str | None = None
+    quantisation: Quantisation | None = None
+    threads: Count | None = None
+    gpu_layers: int = Field(-1, ge=-1, strict=True)
+
+    # On a server.
+    api: Literal["openai", "anthropic"] = "openai"
+    name: str | None = None
+    key_env: str | None = Field(None, pattern=r"^[A-Za-z_]\w*$")
+    timeout_seconds: Seconds = 600
+    input_price: Dollars | None = None
+    output_price: Dollars | None = None
+    daily_dollars: Dollars = 1.0
+
+    @property
+    def local(self) -> bool:
+        """Whether llama.cpp runs it in this process."""
+        return self.repo is not None or self.path is not None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        on_server = self.url is not None or self.api == "anthropic"
+        if [self.repo is not None, self.path is not None, on_server].count(True) != 1:
+            raise ValueError("needs exactly one of repo, path and url")
+        if self.api == "anthropic" and self.name is None:
+            raise ValueError("needs the model's name")
+        if self.repo is None and (self.file or self.quantisation):
+            raise ValueError("file and quantisation go with repo")
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValueError("needs both input_price and output_price, or neither")
+        return self

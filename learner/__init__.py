@@ -1,0 +1,1 @@
+"""Bakes adapters from Nova's own words and leaves them on the doorstep."""

@@ -1,0 +1,1 @@
+"""Sealed letters, the envelope, and posts that wait to go out."""

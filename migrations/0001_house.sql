@@ -1,0 +1,98 @@
+-- The record. Each hash covers its row and the hash before it.
+CREATE TABLE record (
+    seq INTEGER PRIMARY KEY,
+    at TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    turn INTEGER,
+    facts TEXT NOT NULL,
+    body_digest TEXT,
+    hash TEXT NOT NULL
+) STRICT;
+CREATE INDEX record_by_kind ON record (kind);
+CREATE INDEX record_by_turn ON record (turn) WHERE turn IS NOT NULL;
+
+CREATE TRIGGER record_is_never_changed BEFORE UPDATE ON record
+BEGIN SELECT RAISE(ABORT, 'the record is append-only'); END;
+CREATE TRIGGER record_is_never_shortened BEFORE DELETE ON record
+BEGIN SELECT RAISE(ABORT, 'the record is append-only'); END;
+
+-- Kept apart from the chain, so that the loss of its newest rows shows.
+CREATE TABLE record_head (
+    only INTEGER PRIMARY KEY CHECK (only = 1),
+    seq INTEGER NOT NULL,
+    hash TEXT NOT NULL
+) STRICT;
+CREATE TRIGGER record_moves_its_head AFTER INSERT ON record
+BEGIN INSERT OR REPLACE INTO record_head VALUES (1, NEW.seq, NEW.hash); END;
+
+-- An erased body keeps its row, with NULL for its salt and words.
+CREATE TABLE record_bodies (
+    seq INTEGER PRIMARY KEY REFERENCES record,
+    salt TEXT,
+    body TEXT
+) STRICT;
+
+CREATE TABLE alarms (
+    id INTEGER PRIMARY KEY,
+    cause TEXT NOT NULL,
+    message TEXT NOT NULL,
+    at REAL NOT NULL,
+    cleared_at REAL,
+    told INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE UNIQUE INDEX alarms_sounding ON alarms (cause) WHERE cleared_at IS NULL;
+CREATE INDEX alarms_untold ON alarms (id) WHERE told = 0;
+
+-- Every text that was in a prompt or came out of a model, once, with how it first entered.
+CREATE TABLE texts (
+    id INTEGER PRIMARY KEY,
+    digest BLOB NOT NULL UNIQUE,
+    text TEXT,  -- NULL once erased
+    at REAL NOT NULL,
+    author TEXT NOT NULL,
+    path TEXT,  -- the write path by which it entered; NULL for a model's output
+    call INTEGER
+) STRICT;
+CREATE VIRTUAL TABLE texts_index USING fts5 (
+    text, content = texts, content_rowid = id, columnsize = 0
+);
+CREATE TRIGGER texts_are_indexed AFTER INSERT ON texts
+BEGIN INSERT INTO texts_index (rowid, text) VALUES (NEW.id, NEW.text); END;
+
+-- Filled from the declarations in house/paths.py. A block can name no other path.
+CREATE TABLE write_paths (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+CREATE TABLE blocks (
+    id INTEGER PRIMARY KEY,
+    text INTEGER NOT NULL REFERENCES texts,
+    path TEXT NOT NULL REFERENCES write_paths,
+    source TEXT NOT NULL,
+    lead TEXT NOT NULL,
+    form TEXT NOT NULL CHECK (form IN ('plain', 'quoted', 'unordered')),
+    UNIQUE (text, path, source, lead, form)
+) STRICT;
+
+-- What ran: engine, model, adapter and sampling, as JSON.
+CREATE TABLE provenances (id INTEGER PRIMARY KEY, json TEXT NOT NULL UNIQUE) STRICT;
+
+-- One model call. The row is committed with its prompt and ended with its outcome.
+CREATE TABLE calls (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    at REAL NOT NULL,
+    during TEXT NOT NULL CHECK (during IN ('turn', 'cycle', 'wake')),
+    number INTEGER NOT NULL,
+    seat TEXT NOT NULL,
+    model TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    subject TEXT,
+    prompt TEXT NOT NULL,  -- JSON: [[role, [block id, ...]], ...]
+    outcome TEXT CHECK (outcome IN ('spoke', 'passed', 'refused', 'silent', 'unparsed', 'fault')),
+    raw INTEGER REFERENCES texts,
+    detail TEXT,  -- JSON: a fault's cause, a choice, token counts
+    provenance INTEGER REFERENCES provenances,
+    CHECK (outcome IS NOT 'fault' OR raw IS NULL)
+) STRICT;
+CREATE INDEX calls_by_occasion ON calls (during, number);
+CREATE TRIGGER a_call_ends_once BEFORE UPDATE ON calls WHEN OLD.outcome IS NOT NULL
+BEGIN SELECT RAISE(ABORT, 'a call ends once'); END;

@@ -1,0 +1,1 @@
+"""The database's format, as numbered SQL files. A released file is never edited."""

@@ -1,0 +1,1 @@
+"""Sage and the other residents who wake on their own clocks."""

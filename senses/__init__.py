@@ -1,0 +1,1 @@
+"""What the house can sense of the world."""
