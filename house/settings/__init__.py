@@ -11,7 +11,9 @@ from house.errors import UsageError
 from house.settings.council import CouncilSettings, MailSettings, RhythmSettings
 from house.settings.discord import DiscordSettings
 from house.settings.models import DEFAULT_REPO, ModelSettings
+from house.settings.reach import ReachSettings
 from house.settings.section import Section
+from house.settings.senses import SensesSettings
 from house.text import one_line
 
 
@@ -22,6 +24,8 @@ class Settings(Section):
     rhythm: RhythmSettings = RhythmSettings()
     mail: MailSettings = MailSettings()
     discord: DiscordSettings = DiscordSettings()
+    senses: SensesSettings = SensesSettings()
+    reach: ReachSettings = ReachSettings()
 
     @field_validator("models")
     @classmethod

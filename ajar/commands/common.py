@@ -1,0 +1,48 @@
+"""What every command shares: the house's folder, `--json`, and printing."""
+
+import json
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ajar.settings import checked_settings
+from house.database import Database
+from house.home import Home
+from house.settings import Settings
+from house.text import printable
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+
+
+def home_of(context: typer.Context) -> Home:
+    return Home.find(context.find_root().params.get("home"))
+
+
+@asynccontextmanager
+async def opened(context: typer.Context) -> AsyncIterator[tuple[Home, Settings, Database]]:
+    home = home_of(context)
+    settings = checked_settings(home)
+    async with Database.open(home.database_file) as db:
+        yield home, settings, db
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_text(text: str) -> None:
+    print(printable(text))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text("" if cell is None else printable(str(cell))) for cell in row))
+    Console().print(table)

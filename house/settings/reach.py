@@ -1,0 +1,7 @@
+"""`[reach]`."""
+
+from house.settings.section import Section
+
+
+class ReachSettings(Section):
+    pass

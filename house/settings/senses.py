@@ -1,0 +1,7 @@
+"""`[senses]`."""
+
+from house.settings.section import Section
+
+
+class SensesSettings(Section):
+    pass
