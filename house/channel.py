@@ -18,6 +18,8 @@ class Item:
     """Who wrote it, for `ajar trace`. The channel's name stands in when it is empty."""
     key: str = ""
     """What tells it from the others for as long as it is offered. The text does by default."""
+    from_member: bool = False
+    """It holds a Discord member's message, so no prompt with it in is ever trained on."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Ready:
 
 @dataclass(frozen=True)
 class Empty:
+    note: str = ""
     moves: Mapping[str, str] = field(default_factory=dict)
 
 

@@ -15,6 +15,11 @@ class Clock:
         return time.monotonic()
 
     async def sleep(self, seconds: float) -> None:
+        """A pause in a rhythm."""
+        await asyncio.sleep(seconds)
+
+    async def wait(self, seconds: float) -> None:
+        """A pause for something outside to change, which no hurry can skip."""
         await asyncio.sleep(seconds)
 
 

@@ -12,6 +12,7 @@ import aiosqlite
 from house.clock import Clock
 from house.errors import StorageError
 from house.migrate import migrate
+from house.paths import WritePath
 
 BUSY_SECONDS = 15
 
@@ -47,6 +48,23 @@ class Transaction:
     async def run(self, sql: str, *values: object) -> None:
         await self.rows(sql, *values)
 
+    @property
+    def is_open(self) -> bool:
+        """False once SQLite has rolled it back by itself, as it may on a full disk."""
+        return self._connection.in_transaction
+
+    @asynccontextmanager
+    async def savepoint(self) -> AsyncIterator[None]:
+        """An exception undoes what was written inside, and leaves the rest to be committed."""
+        await self.run("SAVEPOINT part")
+        try:
+            yield
+        except Exception:
+            if self.is_open:
+                await self.run("ROLLBACK TO part")
+            raise
+        await self.run("RELEASE part")
+
 
 class Database:
     """Belongs to the event loop that opened it. Transactions do not nest."""
@@ -80,7 +98,9 @@ class Database:
                     "PRAGMA recursive_triggers = ON; PRAGMA secure_delete = ON;"
                     "PRAGMA trusted_schema = ON;"
                 )
-            yield cls(connection, file, clock or Clock())
+            database = cls(connection, file, clock or Clock())
+            await database._declare_paths()
+            yield database
         finally:
             await connection.close()
 
@@ -91,6 +111,14 @@ class Database:
     def read(self) -> AbstractAsyncContextManager[Transaction]:
         """A consistent view that blocks no other connection."""
         return self._transaction("BEGIN", "ROLLBACK")
+
+    async def _declare_paths(self) -> None:
+        async with self.read() as tx:
+            known = {row["name"] for row in await tx.rows("SELECT name FROM write_paths")}
+        if new := {path.label for path in WritePath} - known:
+            async with self.write() as tx:
+                for name in new:
+                    await tx.run("INSERT OR IGNORE INTO write_paths VALUES (?)", name)
 
     @asynccontextmanager
     async def _transaction(self, begin: str, end: str) -> AsyncIterator[Transaction]:

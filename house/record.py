@@ -11,6 +11,7 @@ from typing import Any
 
 from house.clock import iso
 from house.database import Transaction
+from house.text import one_line
 
 GENESIS = "0" * 64
 HOUSE = "house"
@@ -27,6 +28,7 @@ class Kind(StrEnum):
     FAULT = "fault"
     ALARM = "alarm"
     FORCE = "force"
+    RESUME = "resume"
     OFFER = "offer"
     WITHHELD = "withheld"
     CONTAINER = "container"
@@ -57,6 +59,15 @@ class Entry:
         core = {"seq": self.seq, "at": self.at, "kind": self.kind, "actor": self.actor}
         turn = {} if self.turn is None else {"turn": self.turn}
         return core | self.body | self.facts | core | turn | {"hash": self.hash}
+
+    def summary(self) -> str:
+        """Its facts and body on one line, for operators."""
+        said = self.facts | self.body
+        return ", ".join(
+            f"{key}={one_line(str(value), 120)}"
+            for key, value in said.items()
+            if key not in ("seal", "turn") and value not in (None, [], {})
+        )
 
 
 def canonical(value: object) -> str:
@@ -104,6 +115,10 @@ async def head(tx: Transaction) -> tuple[int, str]:
     """The number and hash of the newest entry. They vouch for all before it."""
     row = await tx.row("SELECT seq, hash FROM record_head")
     return (row["seq"], row["hash"]) if row else (0, GENESIS)
+
+
+async def count(tx: Transaction, kind: Kind) -> int:
+    return int(await tx.value("SELECT count(*) FROM record WHERE kind = ?", kind))
 
 
 async def entries(

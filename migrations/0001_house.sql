@@ -51,7 +51,7 @@ CREATE TABLE texts (
     text TEXT,  -- NULL once erased
     at REAL NOT NULL,
     author TEXT NOT NULL,
-    path TEXT,  -- the write path by which it entered; NULL for a model's output
+    path TEXT,  -- the write path by which it entered; NULL for what a call gave back
     call INTEGER
 ) STRICT;
 CREATE VIRTUAL TABLE texts_index USING fts5 (
@@ -70,7 +70,8 @@ CREATE TABLE blocks (
     source TEXT NOT NULL,
     lead TEXT NOT NULL,
     form TEXT NOT NULL CHECK (form IN ('plain', 'quoted', 'unordered')),
-    UNIQUE (text, path, source, lead, form)
+    from_member INTEGER NOT NULL,
+    UNIQUE (text, path, source, lead, form, from_member)
 ) STRICT;
 
 -- What ran: engine, model, adapter and sampling, as JSON.
@@ -86,13 +87,23 @@ CREATE TABLE calls (
     model TEXT NOT NULL,
     purpose TEXT NOT NULL,
     subject TEXT,
+    heard_member INTEGER NOT NULL,  -- a block of the prompt is from a member
     prompt TEXT NOT NULL,  -- JSON: [[role, [block id, ...]], ...]
     outcome TEXT CHECK (outcome IN ('spoke', 'passed', 'refused', 'silent', 'unparsed', 'fault')),
     raw INTEGER REFERENCES texts,
-    detail TEXT,  -- JSON: a fault's cause, a choice, token counts
+    words INTEGER REFERENCES texts,  -- what she said: the raw output less any markers round it
+    cause INTEGER REFERENCES texts,  -- of a fault
+    detail TEXT,  -- JSON: odds, token counts, seconds
     provenance INTEGER REFERENCES provenances,
-    CHECK (outcome IS NOT 'fault' OR raw IS NULL)
+    CHECK ((words IS NOT NULL) = (outcome IS 'spoke' OR outcome IS 'refused'))
 ) STRICT;
 CREATE INDEX calls_by_occasion ON calls (during, number);
 CREATE TRIGGER a_call_ends_once BEFORE UPDATE ON calls WHEN OLD.outcome IS NOT NULL
 BEGIN SELECT RAISE(ABORT, 'a call ends once'); END;
+
+CREATE TABLE spend (
+    day TEXT NOT NULL,
+    model TEXT NOT NULL,
+    dollars REAL NOT NULL,
+    PRIMARY KEY (day, model)
+) STRICT, WITHOUT ROWID;

@@ -25,3 +25,5 @@ class FakeClock(Clock):
     async def sleep(self, seconds):
         self.advance(max(seconds, 0))
         await asyncio.sleep(0)
+
+    wait = sleep

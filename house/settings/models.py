@@ -15,7 +15,7 @@ class ModelSettings(Section):
     repo: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$")
     path: str | None = Field(None, min_length=1)
     url: WebAddress | None = None
-    context: int = Field(4096, ge=1024, strict=True)
+    context: int = Field(4096, ge=2048, strict=True)
     temperature: float = Field(0.7, ge=0, le=2, strict=True)
 
     # In this process.

@@ -1,7 +1,8 @@
 """Takes letters in, once each, and lets their senders change or withdraw them while sealed."""
 
+import re
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
@@ -15,6 +16,9 @@ from letters.letter import Address
 NAME_CHARACTERS = 32
 DAY = 24 * 3600
 
+# Half an emoji from a client, or a stray byte from a terminal. SQLite cannot store one.
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
 
 class Incoming(BaseModel):
     """A message at the door."""
@@ -26,13 +30,18 @@ class Incoming(BaseModel):
     sender: Annotated[str, AfterValidator(lambda name: one_line(name, NAME_CHARACTERS))]
     place: str
     """She remembers a correspondence only within one place, such as one channel or one DM."""
-    body: str
+    body: Annotated[str, AfterValidator(lambda text: _SURROGATE.sub("\ufffd", text))]
     key: str | None = None
     address: Address | None = None
     """Where the reply is posted. Without one it is only stored."""
     from_bot: bool = False
     oversized: bool = False
     """Set by a door that left part of it unfetched, as too large to be within the limit."""
+    objection: str | None = None
+    """Set by a door that could not read it at all: a sentence for the sender."""
+
+    def but(self, **changes: object) -> Self:
+        return self.model_validate(dict(self) | changes)
 
 
 @dataclass(frozen=True)
@@ -49,10 +58,8 @@ class TurnedAway:
 
 async def receive(tx: Transaction, settings: Settings, incoming: Incoming) -> Stored | TurnedAway:
     """Stores one sealed letter or refuses it, and queues whatever notice its sender is due."""
-    if known := await tx.value("SELECT id FROM letters WHERE key = ?", incoming.key):
-        return Stored(known, new=False)
-    if why := await tx.value("SELECT why FROM turned_away WHERE key = ?", incoming.key):
-        return TurnedAway(why)
+    if verdict := await earlier_verdict(tx, incoming.key):
+        return verdict
     if why := await _objection(tx, settings, incoming):
         if incoming.key is not None:
             await tx.run("INSERT INTO turned_away VALUES (?, ?)", incoming.key, why)
@@ -81,6 +88,27 @@ async def receive(tx: Transaction, settings: Settings, incoming: Incoming) -> St
     return Stored(letter, new=True)
 
 
+async def earlier_verdict(tx: Transaction, key: str | None) -> Stored | TurnedAway | None:
+    """What became of the message with this key, if it has been at the door before."""
+    if known := await tx.value("SELECT id FROM letters WHERE key = ?", key):
+        return Stored(known, new=False)
+    if why := await tx.value("SELECT why FROM turned_away WHERE key = ?", key):
+        return TurnedAway(why)
+    return None
+
+
+async def is_waiting(tx: Transaction, key: str | None) -> bool:
+    return bool(await tx.row("SELECT 1 FROM letters WHERE key = ? AND state = 'waiting'", key))
+
+
+async def send_receipt(tx: Transaction, incoming: Incoming) -> None:
+    """For a door that has no quieter way to say so. A first letter has its notice already."""
+    welcome = await outbox.find(tx, f"welcome:{incoming.sender_id}")
+    welcomed = welcome is not None and welcome.address == incoming.address
+    if not welcomed and await is_waiting(tx, incoming.key):
+        await _notify(tx, incoming, f"receipt:{incoming.key}", "Your letter is stored, sealed.")
+
+
 def sealed_notice(settings: Settings) -> str:
     return (
         f"Your letter is stored, sealed. {settings.council.name} sees only that it waits and who "
@@ -97,12 +125,12 @@ async def revise(tx: Transaction, settings: Settings, incoming: Incoming) -> Tur
     )
     if row is None or row["body"] == incoming.body:
         return None
-    if not incoming.body.strip() and not incoming.oversized:
-        await _withdraw(tx, row["id"])
-    elif why := _too_long(settings, incoming):
+    if why := _unfit(settings, incoming):
         why = f"The edit was not stored, and the letter waits as it was. {why}"
-        await _notify(tx, incoming, f"edit:{row['id']}", why)
+        await _notify(tx, incoming, f"edit:{row['id']}:{len(incoming.body)}", why)
         return TurnedAway(why)
+    if not incoming.body.strip():
+        await _withdraw(tx, row["id"])
     else:
         await tx.run("UPDATE letter_bodies SET body = ? WHERE letter = ?", incoming.body, row["id"])
         await tx.run(
@@ -152,7 +180,7 @@ async def _objection(tx: Transaction, settings: Settings, incoming: Incoming) ->
     sender, limits = incoming.sender_id, settings.mail
     if await tx.value("SELECT blocked FROM senders WHERE id = ?", sender):
         return "This letter was not stored: an operator has blocked new letters from you."
-    if why := _too_long(settings, incoming):
+    if why := _unfit(settings, incoming):
         return f"This letter was not stored. {why}"
     if not incoming.body.strip():
         return "This letter was not stored: it is empty."
@@ -172,11 +200,11 @@ async def _objection(tx: Transaction, settings: Settings, incoming: Incoming) ->
     return None
 
 
-def _too_long(settings: Settings, incoming: Incoming) -> str | None:
+def _unfit(settings: Settings, incoming: Incoming) -> str | None:
     limit = settings.mail.max_characters
     if incoming.oversized or len(incoming.body) > limit:
         return f"A letter may have at most {limit:,} characters. Send it as several."
-    return None
+    return incoming.objection
 
 
 async def _notify(tx: Transaction, incoming: Incoming, key: str, text: str) -> None:

@@ -66,6 +66,11 @@ async def unposted(tx: Transaction, state: Literal["queued", "failed"]) -> list[
     return sorted(map(_post, rows), key=lambda post: post.id)
 
 
+async def find(tx: Transaction, key: str) -> Post | None:
+    row = await tx.row("SELECT * FROM posts WHERE key = ?", key)
+    return None if row is None else _post(row)
+
+
 async def parts(tx: Transaction, post: Post) -> list[Part]:
     rows = await tx.rows(
         "SELECT id, text, nonce, tried_at, tried_after, message_id FROM post_parts"

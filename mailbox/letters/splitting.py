@@ -19,7 +19,8 @@ def split_post(text: str) -> list[str]:
     messages = []
     while _length(text) > MESSAGE_CHARACTERS:
         start = head(text, lambda part: _length(part + _CLOSE) <= MESSAGE_CHARACTERS)
-        start = start.rstrip("`") or start  # never in the middle of a fence
+        loose = (len(start) - len(start.rstrip("`"))) % 3
+        start = start[: len(start) - loose]  # never in the middle of a fence
         fences = list(_FENCE.finditer(start))
         if len(fences) % 2 == 0:
             message, text = start, text[len(start) :]

@@ -1,0 +1,69 @@
+"""What slash commands and buttons share: who is an operator, private answers, and errors."""
+
+import logging
+
+import discord
+from discord import app_commands
+
+from bot.faults import described
+from bot.session import Bot
+from house.errors import AjarError, StorageError
+from letters.splitting import split_post
+
+log = logging.getLogger(__name__)
+
+Interaction = discord.Interaction[Bot]
+
+
+def is_operator(interaction: Interaction) -> bool:
+    """Judged by the roles that Discord sends with each interaction, so a lost role counts at once."""
+    bot, user = interaction.client, interaction.user
+    if user.id == bot.owner_id:
+        return True
+    if not isinstance(user, discord.Member) or not bot.serves(interaction.guild_id):
+        return False
+    if role_id := bot.settings.discord.operator_role_id:
+        return user.get_role(role_id) is not None
+    # Anyone may be able to invite the bot to a server of their own, and administer that.
+    return len(bot.served_guilds) == 1 and interaction.permissions.administrator
+
+
+def require_operator(interaction: Interaction) -> None:
+    """The first line of every operator's command and button."""
+    if not is_operator(interaction):
+        raise AjarError("Only this house's operators may do that.")
+
+
+async def acknowledge(interaction: Interaction) -> None:
+    """Comes before any work: Discord waits 3 seconds, and the database may be busy for longer."""
+    await interaction.response.defer(ephemeral=True, thinking=True)
+
+
+async def tell(interaction: Interaction, text: str) -> None:
+    """Answers privately, in as many messages as it takes."""
+    for message in split_post(text):
+        if interaction.response.is_done():
+            await interaction.followup.send(message, ephemeral=True)
+        else:
+            await interaction.response.send_message(message, ephemeral=True)
+
+
+async def explain(interaction: Interaction, error: Exception) -> None:
+    """Turns any error into a private message. Only operators see the machine's paths."""
+    if isinstance(error, app_commands.CommandInvokeError):
+        error = error.original
+    match error:
+        case StorageError() if not is_operator(interaction):
+            log.warning("%s", error)
+            text = "The house cannot use its storage, so nothing was stored. Try again later."
+        case AjarError():
+            text = str(error)
+        case app_commands.CommandNotFound() | app_commands.CommandSignatureMismatch():
+            text = "That command has changed. Restart Discord to get the current ones."
+        case _:
+            log.error("A command failed: %s", described(error), exc_info=error)
+            text = "That failed through a fault of the house's. The cause is in its log."
+    try:
+        await tell(interaction, text)
+    except discord.HTTPException as lost:
+        log.warning("A command could not be answered: %s", described(lost))

@@ -1,0 +1,70 @@
+"""`/letter` and `/letters`."""
+
+from discord import app_commands
+
+from bot.commands.common import Interaction, acknowledge, tell
+from bot.contents import DM_PLACE, identifier
+from house.text import counted
+from letters import intake, shelf
+from letters.letter import Address, Letter
+
+PAGE = 10
+
+_STATES = {
+    "waiting": "waiting, sealed",
+    "answered": "answered",
+    "shelved": "set down without a reply",
+    "withdrawn": "withdrawn",
+}
+
+
+@app_commands.command(description="Leave a sealed letter. Any reply comes by DM.")
+@app_commands.describe(text="What you want to say")
+async def letter(interaction: Interaction, text: str) -> None:
+    await acknowledge(interaction)
+    bot, user = interaction.client, interaction.user
+    incoming = intake.Incoming(
+        sender_id=identifier(user.id),
+        sender=user.display_name,
+        place=DM_PLACE,
+        body=text,
+        key=identifier(interaction.id),
+        address=Address(user_id=user.id),
+    )
+    async with bot.db.write() as tx:
+        verdict = await intake.receive(tx, bot.settings, incoming)
+    if isinstance(verdict, intake.TurnedAway):
+        await tell(interaction, verdict.why)
+    else:
+        notice = intake.sealed_notice(bot.settings)
+        await tell(interaction, f"{notice} It will come by DM, and `/letters` will show it too.")
+
+
+@app_commands.command(description="See, privately, what became of your letters.")
+@app_commands.describe(page="1 holds the newest")
+async def letters(interaction: Interaction, page: app_commands.Range[int, 1, 10_000] = 1) -> None:
+    await acknowledge(interaction)
+    async with interaction.client.db.read() as tx:
+        found = await shelf.with_replies(
+            tx, sender_id=identifier(interaction.user.id), limit=page * PAGE + 1
+        )
+    shown = found[::-1][(page - 1) * PAGE : page * PAGE]
+    if not shown:
+        have = counted(len(found), "letter")
+        await tell(interaction, f"Page {page} is empty: you have written {have}.")
+        return
+    # A reply ends its message, or a code block that she left open would swallow the next entry.
+    text = ""
+    for letter, reply in reversed(shown):
+        text += f"{_heading(letter)}\n"
+        if reply is not None:
+            await tell(interaction, text + reply)
+            text = ""
+    if len(found) > page * PAGE:
+        text += f"Older letters: `/letters page:{page + 1}`"
+    await tell(interaction, text)
+
+
+def _heading(letter: Letter) -> str:
+    length = counted(letter.characters, "character")
+    return f"**<t:{int(letter.at)}:f>, {length}: {_STATES[letter.state]}**"

@@ -1,0 +1,116 @@
+"""`/reach`: a private card with Approve and Cancel, then a private draft."""
+
+import io
+from typing import Any, Self
+
+import discord
+from discord import app_commands, ui
+
+from bot.commands.common import Interaction, acknowledge, explain, is_operator, require_operator
+from bot.contents import identifier
+from house.text import printable
+from letters.splitting import split_post
+from reach import wording
+from reach.core.card import CARD_SECONDS, Person, Request
+from reach.core.handoff import Draft
+from reach.core.route import Route
+from reach.wiring import reachable, route_of
+
+EMBED_CHARACTERS = 4096
+MAX_CHOICES = 25
+
+
+@app_commands.command(description="Ask a cloud model one question, after a preview.")
+@app_commands.describe(
+    model="A model on a server, from ajar.toml",
+    query="The question",
+    evidence="Allow one search, and send excerpts from it",
+    search="The exact text to find; the question, if left out",
+)
+async def reach(
+    interaction: Interaction,
+    model: str,
+    query: str,
+    evidence: bool = False,
+    search: str | None = None,
+) -> None:
+    require_operator(interaction)
+    await acknowledge(interaction)
+    request = Request.of(model, query, evidence=evidence, search=search)
+    route = route_of(interaction.client.home, interaction.client.db)
+    card = await route.preview(_person(interaction), request)
+    await interaction.followup.send(
+        **_embedded("Reach: nothing has been sent", wording.card_rows(card)),
+        view=Decision(route, card.id),
+        ephemeral=True,
+    )
+
+
+@reach.autocomplete("model")
+async def _models(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    names = reachable(interaction.client.settings) if is_operator(interaction) else []
+    return [app_commands.Choice(name=n, value=n) for n in names if typed in n][:MAX_CHOICES]
+
+
+class Decision(ui.View):
+    """The buttons grant nothing: the route decides who may spend the card, and spends it once."""
+
+    def __init__(self, route: Route, card: str) -> None:
+        # They outlive the card, so that a late click is told why nothing happens.
+        super().__init__(timeout=CARD_SECONDS * 12)
+        self._route = route
+        self._card = card
+
+    @ui.button(label="Approve", style=discord.ButtonStyle.primary)
+    async def approve(self, interaction: Interaction, _: ui.Button[Self]) -> None:
+        require_operator(interaction)
+        await acknowledge(interaction)
+        draft = await self._route.approve(_person(interaction), self._card)
+        wording.require_answer(draft)
+        await _show(interaction, draft)
+
+    @ui.button(label="Cancel")
+    async def cancel(self, interaction: Interaction, _: ui.Button[Self]) -> None:
+        require_operator(interaction)
+        await interaction.response.defer()
+        await self._route.cancel(_person(interaction), self._card)
+        await interaction.edit_original_response(
+            content="Cancelled. Nothing was sent.", embed=None, attachments=[], view=None
+        )
+
+    async def on_error(self, interaction: Any, error: Exception, _: ui.Item[Any], /) -> None:
+        await explain(interaction, error)
+
+
+async def _show(interaction: Interaction, draft: Draft) -> None:
+    """Discord fetches a link to preview it, which would carry out whatever the model put in it."""
+    label = discord.utils.escape_markdown(wording.draft_label(draft))
+    for message in split_post(f"**{label}**\n{draft.reply.text}"):
+        await interaction.followup.send(
+            message,
+            ephemeral=True,
+            suppress_embeds=True,
+            allowed_mentions=discord.AllowedMentions.none(),
+        )
+    await interaction.followup.send(
+        **_embedded("Sources and cost", wording.draft_rows(draft)), ephemeral=True
+    )
+
+
+def _embedded(title: str, rows: wording.Rows) -> dict[str, Any]:
+    """Nobody approves what they could not read: rows too long for an embed come as a file."""
+    text = "\n".join(
+        f"**{label}:** {discord.utils.escape_markdown(printable(value), ignore_links=False)}"
+        for label, value in rows
+    )
+    if len(text.encode("utf-16-le")) // 2 <= EMBED_CHARACTERS:
+        return {"embed": discord.Embed(title=title, description=text)}
+    whole = printable("\n".join(f"{label}: {value}" for label, value in rows))
+    return {
+        "embed": discord.Embed(title=title, description="This is long. Read it in reach.txt."),
+        "file": discord.File(io.BytesIO(whole.encode()), "reach.txt"),
+    }
+
+
+def _person(interaction: Interaction) -> Person:
+    return Person(identifier(interaction.user.id), interaction.user.name)

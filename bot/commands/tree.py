@@ -1,0 +1,31 @@
+"""Registers the slash commands."""
+
+from discord import app_commands
+
+from bot.commands import mail
+from bot.commands.common import Interaction, explain, tell
+from bot.session import Bot
+
+COMMANDS = (mail.letter, mail.letters)
+
+
+class Tree(app_commands.CommandTree[Bot]):
+    def __init__(self, bot: Bot) -> None:
+        super().__init__(
+            bot,
+            allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),
+            allowed_installs=app_commands.AppInstallationType(guild=True),
+        )
+        for command in COMMANDS:
+            self.add_command(command)
+
+    async def interaction_check(self, interaction: Interaction, /) -> bool:
+        served = self.client.serves(interaction.guild_id)
+        if not served:
+            await tell(interaction, "This house serves another server.")
+        return served
+
+    async def on_error(
+        self, interaction: Interaction, error: app_commands.AppCommandError, /
+    ) -> None:
+        await explain(interaction, error)

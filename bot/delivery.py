@@ -1,0 +1,96 @@
+"""Puts one post on Discord, each part once, wherever an earlier attempt was cut off."""
+
+import discord
+
+from bot import bookmark
+from bot.faults import described, is_final
+from bot.session import Bot
+from letters import outbox
+from letters.outbox import Part, Post
+
+# Discord drops a message whose nonce it has seen "in the past few minutes".
+NONCE_SECONDS = 120
+
+# The letter's message is gone (two codes), or the bot may not read history, which a reply needs.
+_CANNOT_REPLY = (10008, 50035, 160002)
+
+
+class Undeliverable(Exception):
+    """Another try would fail too, or could post it twice."""
+
+
+async def deliver(bot: Bot, post: Post) -> None:
+    """Any error but `Undeliverable` is a passing one, after which it is safe to call this again."""
+    async with bot.db.read() as tx:
+        parts = await outbox.parts(tx, post)
+        mark = await bookmark.find(tx)
+    try:
+        channel = bot.get_partial_messageable(await _channel_id(bot, post))
+        before = max(channel.id, post.address.message_id or 0, mark.handled if mark else 0)
+        for part in parts:
+            if part.message_id is None:
+                reply_to = post.address.message_id if part is parts[0] else None
+                async with bot.db.write() as tx:
+                    await outbox.trying(tx, part, before)
+                message = await _find(bot, channel, part) or await _send(channel, part, reply_to)
+                async with bot.db.write() as tx:
+                    await outbox.sent(tx, post, part, message.id)
+    except discord.HTTPException as error:
+        if is_final(error):
+            raise Undeliverable(described(error)) from error
+        raise
+
+
+async def _channel_id(bot: Bot, post: Post) -> int:
+    address = post.address
+    if address.channel_id is not None:
+        return address.channel_id
+    assert address.user_id is not None, "an address names a channel or a user"
+    channel = await bot.create_dm(discord.Object(address.user_id))
+    async with bot.db.write() as tx:
+        await bookmark.keep_dm(tx, address.user_id, channel.id)
+    return channel.id
+
+
+async def _find(
+    bot: Bot, channel: discord.PartialMessageable, part: Part
+) -> discord.Message | None:
+    """The message that an earlier try made. None means that sending is safe."""
+    if part.tried_at is None or part.tried_after is None:
+        return None
+    async for message in channel.history(limit=None, after=discord.Object(part.tried_after)):
+        # History carries no nonces, and Discord trims a message's ends.
+        if message.author.id == bot.user_id and message.content.strip() == part.text.strip():
+            async with bot.db.read() as tx:
+                if await outbox.posted_as(tx, message.id) is None:
+                    return message
+    nonce_holds = 0 <= bot.db.clock.now() - part.tried_at < NONCE_SECONDS
+    if nonce_holds or not await _may_hide(bot, channel, part.tried_after):
+        return None
+    raise Undeliverable(
+        "it may be there already, and without the permission Read Message History "
+        "the bot cannot check"
+    )
+
+
+async def _may_hide(bot: Bot, channel: discord.PartialMessageable, after: int) -> bool:
+    """Whether there are newer messages that the bot cannot see: denied history is just empty."""
+    if [message async for message in channel.history(limit=1)]:
+        return False
+    newest = getattr(await bot.fetch_channel(channel.id), "last_message_id", None)
+    return newest is not None and newest > after
+
+
+async def _send(
+    channel: discord.PartialMessageable, part: Part, reply_to: int | None
+) -> discord.Message:
+    if reply_to is not None:
+        reference = discord.MessageReference(
+            message_id=reply_to, channel_id=channel.id, fail_if_not_exists=False
+        )
+        try:
+            return await channel.send(part.text, nonce=part.nonce, reference=reference)
+        except discord.HTTPException as error:
+            if error.code not in _CANNOT_REPLY:
+                raise
+    return await channel.send(part.text, nonce=part.nonce)

@@ -1,0 +1,118 @@
+"""Works through the backlog: stores letters, tells their senders, and follows their edits."""
+
+from contextlib import suppress
+from typing import NoReturn
+
+import discord
+
+from bot import bookmark, contents, routing, survey
+from bot.backlog import Arrived, Deleted, Edited, Event, Gap, InDoubt
+from bot.catch_up import catch_up
+from bot.contents import identifier
+from bot.faults import UNKNOWN_MESSAGE, is_final
+from bot.session import Bot
+from house.errors import StorageError
+from letters import intake
+
+STORED = "\N{INCOMING ENVELOPE}"
+REFUSED = "\N{NO ENTRY SIGN}"
+POLL_SECONDS = 1.0
+
+
+async def attend(bot: Bot) -> NoReturn:
+    """An event that fails stays in the backlog, and the bookmark stays behind it."""
+    backlog, marked = bot.backlog, 0
+    while True:
+        if event := backlog.next():
+            try:
+                await _handle(bot, event)
+            except Exception as error:
+                backlog.failed(event, error)
+            else:
+                backlog.done(event)
+            continue
+        if (handled := backlog.handled) > marked:
+            with suppress(StorageError):  # a bookmark left behind costs only a longer search
+                async with bot.db.write() as tx:
+                    await bookmark.advance(tx, handled)
+                marked = handled
+        if backlog.next() is None:
+            await backlog.bell.wait(POLL_SECONDS)
+
+
+async def _handle(bot: Bot, event: Event) -> None:
+    match event:
+        case Gap():
+            await catch_up(bot)
+            await survey.report(bot)
+        case Arrived(message=message):
+            if await routing.is_letter(bot, message):
+                await _take(bot, message)
+        case Edited(message=message):
+            await _revise(bot, message)
+        case Deleted():
+            await _withdraw(bot, event.id)
+        case InDoubt():
+            await _look_again(bot, event)
+
+
+async def _take(bot: Bot, message: discord.Message) -> None:
+    async with bot.db.write() as tx:
+        if message.guild is None:
+            await bookmark.keep_dm(tx, message.author.id, message.channel.id)
+        verdict = await intake.earlier_verdict(tx, identifier(message.id))
+    if verdict is None:
+        incoming = await contents.whole(bot, message)
+        async with bot.db.write() as tx:
+            verdict = await intake.receive(tx, bot.settings, incoming)
+    else:
+        await _revise(bot, message)
+    await _acknowledge(bot, message, STORED if isinstance(verdict, intake.Stored) else REFUSED)
+
+
+async def _acknowledge(bot: Bot, message: discord.Message, emoji: str) -> None:
+    if any(reaction.me and reaction.emoji == emoji for reaction in message.reactions):
+        return
+    channel = bot.get_partial_messageable(message.channel.id)
+    try:
+        await channel.get_partial_message(message.id).add_reaction(emoji)
+    except discord.HTTPException as error:
+        if not is_final(error):
+            raise
+        if error.code == UNKNOWN_MESSAGE:
+            await _withdraw(bot, message.id)
+        elif emoji == STORED:  # a refusal has a notice already
+            async with bot.db.write() as tx:
+                await intake.send_receipt(tx, contents.outside(message))
+
+
+async def _revise(bot: Bot, message: discord.Message) -> None:
+    # Discord also reports a pin, or a link's preview, as an update.
+    if message.edited_at is None:
+        return
+    async with bot.db.read() as tx:
+        if not await intake.is_waiting(tx, identifier(message.id)):
+            return
+    incoming = await contents.whole(bot, message)
+    async with bot.db.write() as tx:
+        await intake.revise(tx, bot.settings, incoming)
+
+
+async def _withdraw(bot: Bot, message_id: int) -> None:
+    async with bot.db.write() as tx:
+        await intake.withdraw(tx, identifier(message_id))
+
+
+async def _look_again(bot: Bot, doubt: InDoubt) -> None:
+    try:
+        channel = bot.get_channel(doubt.channel_id) or await bot.fetch_channel(doubt.channel_id)
+        assert isinstance(channel, discord.abc.Messageable), "a letter was written in it"
+        message = await channel.fetch_message(doubt.id)
+    except discord.HTTPException as error:
+        if not is_final(error):
+            raise
+        # Lost access says nothing of what the sender wants, and accepted mail is never dropped.
+        if error.code == UNKNOWN_MESSAGE:
+            await _withdraw(bot, doubt.id)
+    else:
+        await _revise(bot, message)

@@ -1,0 +1,1 @@
+"""The channels that the council keeps itself."""

@@ -1,0 +1,116 @@
+"""What `OPEN`, `SCAN` and `SKIP` put before her, in parts where it is too long."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from pydantic import BaseModel
+
+from council.fitting import NOTE_TOKENS, cost, start_of
+from council.guide import Line
+from council.moves import MAILBOX, Move
+from council.nova import note
+from engines.engine import Engine
+from house import texts
+from house.channel import Item, Ready
+from house.database import Transaction
+from house.paths import WritePath
+from house.prompt import Block
+from house.text import counted, one_line
+
+BITE_ITEMS = 3
+BITE_CHARACTERS = 120
+
+
+class Cursor(BaseModel, frozen=True):
+    """It goes by the items' keys, so that new arrivals do not shift it."""
+
+    seen: tuple[str, ...] = ()
+    within: str | None = None
+    """The item whose first `offset` characters she has had."""
+    offset: int = 0
+
+
+@dataclass(frozen=True)
+class Delivery:
+    blocks: list[Block]
+    cursor: Cursor | None = None
+    """Where it stands once she has read this."""
+    keys: list[str] = field(default_factory=list)
+    """The items that end in this delivery."""
+
+
+def deliver(engine: Engine, move: Move, line: Line, cursor: Cursor, tokens: int) -> Delivery:
+    if not isinstance(line.contents, Ready):
+        return Delivery([note(f"You asked for {line.name}, but it has since become {line.state}.")])
+    items = line.contents.items
+    if move.verb == "SCAN":
+        bites = items if line.name == MAILBOX else items[:BITE_ITEMS]
+        bites = [replace(item, text=one_line(item.text, BITE_CHARACTERS)) for item in bites]
+        lead = f"You scanned {line.name}. Here is a bite of it:"
+        return Delivery(_pack(engine, line.name, lead, bites, Cursor(), tokens, 0).blocks)
+    if move.verb == "OPEN":
+        lead = f"You opened {line.name}:"
+        return _pack(engine, line.name, lead, items, Cursor(), tokens, 0)
+
+    marks = {_mark(item) for item in items}
+    cursor = cursor.model_copy(update={"seen": tuple(m for m in cursor.seen if m in marks)})
+    unseen = [item for item in items if _mark(item) not in cursor.seen]
+    unseen.sort(key=lambda item: _mark(item) != cursor.within)
+    lead = f"You turned to what comes next on {line.name}:"
+    if not unseen:
+        unseen, cursor = list(items), Cursor()
+        lead = f"You had been through all of {line.name}, so it starts again:"
+    return _pack(engine, line.name, lead, unseen[:1], cursor, tokens, len(unseen[1:]))
+
+
+def _pack(
+    engine: Engine,
+    channel: str,
+    lead: str,
+    items: Sequence[Item],
+    cursor: Cursor,
+    tokens: int,
+    more: int,
+) -> Delivery:
+    """As many whole items as fit, or else a part of the first. `more` others come after them."""
+    blocks, keys, seen = [note(lead)], [], list(cursor.seen)
+    tokens -= cost(engine, *blocks) + NOTE_TOKENS
+    for item in items:
+        offset = cursor.offset if _mark(item) == cursor.within else 0
+        block = Block(
+            WritePath.OPENED,
+            item.source or channel,
+            item.text[offset:],
+            f"(continued from character {offset + 1})" if offset else "",
+            "quoted",
+            item.from_member,
+        )
+        if cost(engine, block) > tokens and not keys:
+            part = start_of(engine, block, tokens)
+            offset += len(part.text)
+            told = f"(That is up to character {offset} of {len(item.text)}. SKIP gives the rest.)"
+            after = Cursor(seen=tuple(seen), within=_mark(item), offset=offset)
+            return Delivery([*blocks, part, note(told)], after)
+        tokens -= cost(engine, block)
+        if tokens < 0:
+            break
+        blocks.append(block)
+        keys.append(item.key or item.text)
+        seen.append(_mark(item))
+    if left := more + len(items) - len(keys):
+        blocks.append(note(f"({counted(left, 'more item')} on {channel}. SKIP gives the next.)"))
+    return Delivery(blocks, Cursor(seen=tuple(seen)), keys)
+
+
+def _mark(item: Item) -> str:
+    return texts.fingerprint(item.key or item.text).hex()[:12]
+
+
+async def cursor_of(tx: Transaction, channel: str) -> Cursor:
+    stored = await tx.value("SELECT cursor FROM cursors WHERE channel = ?", channel)
+    return Cursor.model_validate(json.loads(stored or "{}"))
+
+
+async def move_cursor(tx: Transaction, channel: str, cursor: Cursor) -> None:
+    await tx.run("INSERT OR REPLACE INTO cursors VALUES (?, ?)", channel, cursor.model_dump_json())

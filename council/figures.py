@@ -1,0 +1,84 @@
+"""Flags a number or identifier that the council repeats although no input ever held it."""
+
+import re
+from collections.abc import Sequence
+
+from council.seats import WEAVER
+from house import alarms, record
+from house.calls import Call
+from house.database import Transaction
+from house.outcomes import words_of
+from house.paths import WritePath
+from house.trace import as_phrase
+
+_TOKEN = re.compile(r"\w+(?:[.,:/-]\w+)*")
+# Small counts, ordinals, decades and years are common knowledge, and not measurements.
+_COMMONPLACE = re.compile(r"(\d{1,2}|10+|1\d{3}|20\d\d)(st|nd|rd|th|s)?(-[a-z]+)*")
+
+_INPUTS = (
+    WritePath.OPENED,
+    WritePath.TASTE,
+    WritePath.ENVELOPE,
+    WritePath.ROLE,
+    WritePath.FIRST_SEED,
+    WritePath.FORCED_SEED,
+)
+# These channels hand her own words back, which does not make them an input.
+_MIRRORS = ("history", "house", "offers", "doorstep", WEAVER)
+
+
+def figures_in(text: str) -> set[str]:
+    """Tokens with a digit or an underscore in them, such as `47.3`, `XK-9` or `node_id`."""
+    return {
+        re.sub(r"(?<=\d),(?=\d{3})", "", token)
+        for token in _TOKEN.findall(text.casefold())
+        if re.search(r"\d|[a-z]_[a-z]", token)
+    }
+
+
+async def flag_invented(tx: Transaction, cycle: int, made: Sequence[Call]) -> None:
+    """A figure is repeated once it has been said in two cycles. Each is judged once."""
+    said = figures_in(" ".join(words_of(call.outcome) or "" for call in made))
+    invented = []
+    for figure in sorted(f for f in said if len(f) <= 40 and not _COMMONPLACE.fullmatch(f)):
+        first = await tx.value(
+            "INSERT INTO figures (figure, first_cycle) VALUES (?, ?)"
+            " ON CONFLICT DO UPDATE SET checked = 1 WHERE NOT checked RETURNING first_cycle",
+            figure,
+            cycle,
+        )
+        if first not in (None, cycle) and not await _an_input_held(tx, figure):
+            invented.append(figure)
+            facts = {"flag": "invented_figure", "first_cycle": first, "cycle": cycle}
+            await record.append(tx, record.Kind.FLAG, record.HOUSE, facts, body={"figure": figure})
+    if invented:
+        await alarms.clear(tx, "invented-figure")
+        await alarms.sound(
+            tx,
+            "invented-figure",
+            f"The council repeats {', '.join(invented[:5])}, which no input ever held. "
+            "`ajar trace` shows where it began.",
+        )
+    elif not any([await _was_flagged(tx, figure) for figure in said]):
+        await alarms.clear(tx, "invented-figure")
+
+
+async def _was_flagged(tx: Transaction, figure: str) -> bool:
+    recent = await record.entries(tx, kind=record.Kind.FLAG, limit=20)
+    return any(entry.body.get("figure") == figure for entry in recent)
+
+
+async def _an_input_held(tx: Transaction, figure: str) -> bool:
+    # "50.02Hz" was held by an input that said "50.02 Hz", and "1200" by one that said "1,200".
+    bare = re.sub(r"^([\d.]+)[a-z]{1,4}$", r"\1", figure)
+    spellings = {figure, bare, f"{int(bare):,}" if bare.isdecimal() else bare}
+    return bool(
+        await tx.row(
+            "SELECT 1 FROM texts_index JOIN texts ON texts.id = texts_index.rowid"
+            " WHERE texts_index MATCH ? AND path IN (SELECT value FROM json_each(?))"
+            " AND author NOT IN (SELECT value FROM json_each(?)) LIMIT 1",
+            " OR ".join(map(as_phrase, spellings)),
+            record.canonical([path.label for path in _INPUTS]),
+            record.canonical(_MIRRORS),
+        )
+    )

@@ -1,0 +1,79 @@
+"""What the council is made of, and the two ways in which any of its seats is asked."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from council import refusals
+from council.seats import EXECUTIVE
+from engines import caller
+from engines.caller import Model, Reading
+from engines.engine import Answer, Engine, Sampling
+from house.bell import Bell
+from house.calls import Question
+from house.channel import Channel
+from house.database import Database
+from house.outcomes import Outcome, Passed, Refused, Silent, Spoke
+from house.paths import WritePath
+from house.prompt import Block
+from house.record import HOUSE
+from house.settings import Settings
+from house.templates import Templates
+
+AS_SET = Sampling()
+
+
+@dataclass(frozen=True)
+class Nova:
+    db: Database
+    """Opened as hers."""
+    settings: Settings
+    seats: Mapping[str, Model]
+    channels: Sequence[Channel]
+    templates: Templates
+    bell: Bell = field(default_factory=Bell)
+    """Rung when there may be something to post."""
+
+    @property
+    def name(self) -> str:
+        return self.settings.council.name
+
+    @property
+    def executive(self) -> Engine:
+        return self.seats[EXECUTIVE].engine
+
+    def role(self, template: str, **values: object) -> Block:
+        return Block(WritePath.ROLE, f"template {template}", self.templates(template, **values))
+
+    def frame(self, template: str, **values: object) -> Block:
+        return Block(WritePath.FRAME, f"template {template}", self.templates(template, **values))
+
+    async def speak(self, question: Question, sampling: Sampling = AS_SET) -> Outcome:
+        model = self.seats[question.seat]
+        ask = partial(model.engine.speak, question.prompt, sampling)
+        return await caller.call(self.db, model, question, ask, _as_speech)
+
+    async def choose(
+        self,
+        question: Question,
+        options: Sequence[str],
+        field: str,
+        read: Callable[[Answer], Reading],
+    ) -> Outcome:
+        model = self.seats[question.seat]
+        ask = partial(model.engine.choose, question.prompt, options, field)
+        return await caller.call(self.db, model, question, ask, read)
+
+
+def note(text: str) -> Block:
+    """A few words of the house's own, which hold nothing from outside."""
+    return Block(WritePath.FRAME, HOUSE, text)
+
+
+def _as_speech(answer: Answer) -> Reading:
+    words = caller.spoken_part(answer.raw)
+    if not words:
+        return Silent(), {}
+    if words.strip(".*`") == "PASS":
+        return Passed(), {}
+    return Refused(words) if refusals.refuses(words) else Spoke(words), {}

@@ -1,0 +1,93 @@
+"""Her clock: turns and cycles as they fall due. Nothing piles up and nothing is replayed."""
+
+import logging
+
+from council import cycles, force, seed, turns
+from council.deep import deep_cycle, end_cycle
+from council.ending import end_turn
+from council.nova import Nova
+from council.steering import steering_turn
+from house.errors import StorageError
+
+log = logging.getLogger(__name__)
+
+PAUSE_POLL_SECONDS = 1.0
+STORAGE_RETRY_SECONDS = 10.0
+
+
+async def end_the_unended(nova: Nova) -> None:
+    """Ends whatever a kill, a stop or a full disk left open."""
+    async with nova.db.read() as tx:
+        open_turns, open_cycles = await turns.unended(tx), await cycles.unended(tx)
+    for turn in open_turns:
+        await end_turn(nova, turn)
+    for cycle in open_cycles:
+        await end_cycle(nova, cycle)
+
+
+class Rhythm:
+    """Runs until cancelled, or until it has made `turns` turns or `cycles` cycles."""
+
+    def __init__(self, nova: Nova, turns: int | None = None, cycles: int | None = None) -> None:
+        self._nova = nova
+        self._clock = nova.db.clock
+        self._rhythm = nova.settings.rhythm
+        self._turns_left = turns
+        self._cycles_left = cycles
+        self._next_turn = self._next_cycle = 0.0
+
+    async def run(self) -> None:
+        await self._resume()
+        troubled = False
+        while not self._finished:
+            try:
+                if troubled:
+                    await end_the_unended(self._nova)
+                await self._beat()
+                troubled = False
+            except* StorageError as errors:
+                if self._turns_left is not None or self._cycles_left is not None:
+                    raise errors.exceptions[0] from None
+                if not troubled:
+                    log.error("%s The council waits, and tries again.", errors.exceptions[0])
+                troubled = True
+                await self._clock.wait(STORAGE_RETRY_SECONDS)
+
+    @property
+    def _finished(self) -> bool:
+        return 0 in (self._turns_left, self._cycles_left)
+
+    async def _resume(self) -> None:
+        """A restart neither hurries her nor makes her wait more than one interval."""
+        await end_the_unended(self._nova)
+        async with self._nova.db.write() as tx:
+            await seed.plant_first(tx, self._nova.settings)
+            turn, cycle = await turns.last_began(tx), await cycles.last_began(tx)
+        self._next_turn = self._due(turn, self._rhythm.steering_seconds)
+        self._next_cycle = self._due(cycle, self._rhythm.deep_seconds)
+
+    def _due(self, last: float | None, interval: float) -> float:
+        left = 0 if last is None else last + interval - self._clock.now()
+        return self._clock.elapsed() + min(max(left, 0), interval)
+
+    async def _beat(self) -> None:
+        await self._clock.sleep(min(self._next_turn, self._next_cycle) - self._clock.elapsed())
+        await self._turn_if_due()
+        if not self._finished and self._clock.elapsed() >= self._next_cycle:
+            self._next_cycle = self._clock.elapsed() + self._rhythm.deep_seconds
+            await deep_cycle(self._nova, self._turn_if_due)
+            if self._cycles_left is not None:
+                self._cycles_left -= 1
+
+    async def _turn_if_due(self) -> None:
+        while await self._paused():
+            await self._clock.wait(PAUSE_POLL_SECONDS)
+        if not self._finished and self._clock.elapsed() >= self._next_turn:
+            self._next_turn = self._clock.elapsed() + self._rhythm.steering_seconds
+            await steering_turn(self._nova)
+            if self._turns_left is not None:
+                self._turns_left -= 1
+
+    async def _paused(self) -> bool:
+        async with self._nova.db.read() as tx:
+            return await force.paused_by(tx) is not None

@@ -1,0 +1,56 @@
+"""The question that she wrote for her own next deep cycle."""
+
+from dataclasses import dataclass
+
+from house import texts
+from house.database import Transaction
+from house.paths import WritePath
+from house.prompt import Block
+from house.settings import Settings
+
+_LEADS = {
+    WritePath.FIRST_SEED: "Your seed, the question that you were given to start with:",
+    WritePath.SEED: "Your seed, the question that you set yourself:",
+    WritePath.OFFERED_SEED: "Your seed, a question that was offered to you and that you took:",
+    WritePath.FORCED_SEED: "Your seed, which an operator put in place of your own:",
+}
+
+
+@dataclass(frozen=True)
+class Seed:
+    id: int
+    text: str
+    path: WritePath
+    source: str
+
+    @property
+    def block(self) -> Block:
+        return Block(self.path, self.source, self.text, _LEADS[self.path], "quoted")
+
+
+async def current(tx: Transaction, settings: Settings) -> Seed:
+    """Before the house has ever run, it is the first seed, with id 0."""
+    row = await tx.row(
+        "SELECT seeds.id, texts.text, seeds.path, source FROM seeds"
+        " JOIN texts ON texts.id = seeds.text ORDER BY seeds.id DESC LIMIT 1"
+    )
+    if row is None:
+        return Seed(0, settings.council.first_seed, WritePath.FIRST_SEED, "settings")
+    return Seed(row["id"], row["text"] or texts.ERASED, WritePath[row["path"].upper()], row["source"])
+
+
+async def plant(tx: Transaction, text: str, path: WritePath, source: str) -> None:
+    """The database refuses this to all but her, unless force for it was just recorded."""
+    await tx.run(
+        "INSERT INTO seeds (text, path, source) VALUES (?, ?, ?)",
+        await texts.keep(tx, text, source, path),
+        path.label,
+        source,
+    )
+
+
+async def plant_first(tx: Transaction, settings: Settings) -> None:
+    """From here on, a change to the setting changes nothing."""
+    seed = await current(tx, settings)
+    if not seed.id:
+        await plant(tx, seed.text, seed.path, seed.source)

@@ -1,0 +1,105 @@
+"""The steering turn: the executive alone reads the guide, says what she wants, turns the dial."""
+
+from collections.abc import Sequence
+
+from council import container, cycles, mail, seed, turns, wire
+from council.delivery import Cursor, Delivery, cursor_of, deliver
+from council.dial import turn_dial
+from council.ending import end_turn
+from council.fitting import fitted, room_beside, shared
+from council.guide import Guide, read_guide
+from council.moves import DELIVERING, MAILBOX, PASS, Move
+from council.nova import AS_SET, Nova, note
+from council.seats import EXECUTIVE
+from council.turns import Past, Scene
+from house.calls import Occasion, Question
+from house.channel import Broken, Ready
+from house.paths import WritePath
+from house.prompt import Block, Prompt, system, user
+from letters.envelope import waiting_count
+
+
+async def steering_turn(nova: Nova) -> int:
+    async with nova.db.write() as tx:
+        turn = Occasion("turn", await turns.begin(tx))
+        await wire.give_up_waiting(tx, nova.settings)
+        past = await turns.latest(tx)
+        her_seed = (await seed.current(tx, nova.settings)).block
+        shuffle = await cycles.count(tx)
+    asked = past[-1].move if past else None
+
+    done, failure = [], None
+    if asked and asked.reads_mail:
+        done, failure = await mail.read_mail(nova, turn, asked)
+    elif asked and asked.verb == "SEND":
+        done = await wire.transmit(nova, turn, asked, her_seed, past[-1].thought)
+
+    async with nova.db.read() as tx:
+        waiting = await waiting_count(tx)
+        cursor = await cursor_of(tx, asked.channel) if asked else Cursor()
+    guide = await read_guide(nova, shuffle)
+    corrected = container.is_due(past)
+    recalled = _recall(nova, past, thoughts=not corrected)
+    delivery = Delivery(done)
+    if asked and asked.verb in DELIVERING and not asked.reads_mail:
+        line = guide[asked.channel]
+        room = room_beside(nova.executive, steering_prompt(nova, guide, her_seed, recalled))
+        delivery = deliver(nova.executive, asked, line, cursor, room)
+        if isinstance(line.contents, Broken):
+            failure = f"{asked} could not be delivered: {line.contents.cause}"
+    prompt = steering_prompt(nova, guide, her_seed, [*recalled, *delivery.blocks])
+
+    async with nova.db.write() as tx:
+        scene = _scene(guide, waiting, asked, delivery, failure)
+        await turns.set_scene(tx, turn.number, scene, corrected=corrected)
+        if corrected:
+            await container.log(tx, turn.number, past)
+    sampling = container.LOOSER if corrected else AS_SET
+    thought = await nova.speak(Question(turn, EXECUTIVE, "thought", prompt), sampling)
+    await turn_dial(nova, turn, prompt, thought, guide)
+    await end_turn(nova, turn.number)
+    return turn.number
+
+
+def steering_prompt(nova: Nova, guide: Guide, her_seed: Block, lately: Sequence[Block]) -> Prompt:
+    """What changes least comes first, so that the next turn finds it cached."""
+    engine = nova.executive
+    return (
+        system(nova.role("nova")),
+        user(
+            *fitted(engine, her_seed, engine.context // 12),
+            nova.frame("guide"),
+            *guide.blocks(engine),
+            *lately,
+            nova.frame("think"),
+        ),
+    )
+
+
+def _recall(nova: Nova, past: Sequence[Past], *, thoughts: bool) -> list[Block]:
+    """Her last two to four turns. A window that slid by one would never be found cached."""
+    shown = past[-(2 + past[-1].id % (turns.RECALLED - 1)) :] if past else []
+    blocks = []
+    for turn in shown:
+        if thoughts and turn.thought:
+            lead = f"In turn {turn.id} you said:"
+            blocks.append(Block(WritePath.THOUGHTS, EXECUTIVE, turn.thought, lead, "quoted"))
+        moved = f"Your move in turn {turn.id}: {turn.move or PASS}."
+        blocks.append(note(turn.remark) if turn.remark else Block(WritePath.DIAL, EXECUTIVE, moved))
+    return shared(nova.executive, blocks, nova.executive.context // 6)
+
+
+def _scene(
+    guide: Guide, waiting: int, asked: Move | None, delivery: Delivery, failure: str | None
+) -> Scene:
+    got_items = any(block.path is WritePath.OPENED for block in delivery.blocks)
+    return Scene(
+        waiting=waiting,
+        mail_muted=guide[MAILBOX].muted,
+        ready=tuple(x.name for x in guide.lines if isinstance(x.contents, Ready) and not x.muted),
+        moves=tuple(map(str, guide.moves)),
+        delivered=asked.channel if asked and got_items else None,
+        cursor=delivery.cursor,
+        keys=tuple(delivery.keys),
+        failure=failure,
+    )

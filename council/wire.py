@@ -1,0 +1,142 @@
+"""The wire, by which she speaks first. One loop at a time: a transmission, then its return."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from council.fitting import fitted
+from council.moves import Move
+from council.nova import Nova, note
+from council.seats import EXECUTIVE
+from house import record, texts
+from house.calls import Call, Occasion, Question
+from house.database import Transaction
+from house.outcomes import Spoke
+from house.paths import WritePath
+from house.prompt import Block, system, user
+from house.settings import Settings
+from house.text import one_line
+from letters import outbox
+from letters.intake import NAME_CHARACTERS
+from letters.letter import Address
+
+RETURNS_PER_TRANSMISSION = 50
+_POST_KEY = "transmission:"
+
+
+@dataclass(frozen=True)
+class Transmission:
+    id: int
+    at: float
+    target: str
+    text: str
+
+
+async def transmit(
+    nova: Nova, turn: Occasion, move: Move, her_seed: Block, thought: str | None
+) -> list[Block]:
+    """Asks for the text that she chose to send. Returns what her dial's prompt says of it."""
+    engine = nova.executive
+    given = fitted(engine, her_seed, engine.context // 12)
+    if thought:
+        said = Block(WritePath.THOUGHTS, EXECUTIVE, thought, "You just said:", "quoted")
+        given += fitted(engine, said, engine.context // 4)
+    prompt = system(nova.role("nova")), user(*given, nova.frame("transmit", target=move.object))
+    outcome = await nova.speak(Question(turn, EXECUTIVE, "transmission", prompt, move.object))
+    if not isinstance(outcome, Spoke):
+        return [note(f"Nothing was sent to {move.object}.")]
+    async with nova.db.write() as tx:
+        await _send(tx, nova.settings, turn.number, move.object, outcome.text)
+    return [note(f"Your message to {move.object} is sent.")]
+
+
+async def send(tx: Transaction, settings: Settings, turn: int, made: Sequence[Call]) -> None:
+    """Sends what she wrote in this turn, unless it has gone already."""
+    for call in made:
+        if call.purpose == "transmission" and isinstance(call.outcome, Spoke):
+            await _send(tx, settings, turn, str(call.subject), call.outcome.text)
+
+
+async def unanswered(tx: Transaction, target: str | None = None) -> Transmission | None:
+    """The transmission that still has no return, if there is one and it went to `target`."""
+    row = await tx.row(
+        "SELECT transmissions.id, transmissions.at, target, coalesce(texts.text, ?)"
+        " FROM transmissions JOIN texts ON texts.id = transmissions.text"
+        " WHERE transmissions.id = (SELECT max(id) FROM transmissions)"
+        " AND NOT EXISTS (SELECT 1 FROM returns WHERE transmission = transmissions.id)",
+        texts.ERASED,
+    )
+    return Transmission(*row) if row and target in (None, row["target"]) else None
+
+
+async def answer(
+    tx: Transaction, transmission: int, source: str, text: str, *, from_member: bool = False
+) -> None:
+    """A return from inside the house. It waits sealed on the wire."""
+    await _return(tx, transmission, None, source, None, text, from_member)
+
+
+async def member_answers(
+    tx: Transaction, post: outbox.Post, key: str, sender_id: str, sender: str, text: str
+) -> bool:
+    """A member's reply to the post of a transmission. False if that has all it can take."""
+    if await tx.row("SELECT 1 FROM returns WHERE key = ?", key):
+        return True
+    transmission = int(post.key.removeprefix(_POST_KEY))
+    so_far = await tx.value("SELECT count(*) FROM returns WHERE transmission = ?", transmission)
+    if so_far >= RETURNS_PER_TRANSMISSION:
+        return False
+    text = f"{one_line(sender, NAME_CHARACTERS)}: {text}"
+    await _return(tx, transmission, key, "a member, on the wire", sender_id, text, True)
+    return True
+
+
+async def withdraw(tx: Transaction, key: str) -> None:
+    """A member deleted their reply before she opened it."""
+    await tx.run("DELETE FROM returns WHERE key = ? AND opened = 0", key)
+
+
+async def give_up_waiting(tx: Transaction, settings: Settings) -> None:
+    sent = await unanswered(tx)
+    if sent and tx.now >= sent.at + settings.council.wire_wait_seconds:
+        await answer(tx, sent.id, record.HOUSE, "Nobody answered.")
+
+
+async def _send(tx: Transaction, settings: Settings, turn: int, target: str, text: str) -> None:
+    sent = await tx.value(
+        "INSERT OR IGNORE INTO transmissions (at, turn, target, text) VALUES (?, ?, ?, ?)"
+        " RETURNING id",
+        tx.now,
+        turn,
+        target,
+        await texts.keep(tx, text, EXECUTIVE, None),
+    )
+    if sent is None:
+        return
+    name = settings.council.name
+    facts = {"transmission": sent, "event": "sent", "to": target}
+    await record.append(tx, record.Kind.WIRE, name, facts, turn=turn)
+    if target == "room" and (room := settings.discord.shared_channel_id):
+        await outbox.queue(tx, f"{_POST_KEY}{sent}", "transmission", name, Address(room), text)
+
+
+async def _return(
+    tx: Transaction,
+    transmission: int,
+    key: str | None,
+    source: str,
+    sender_id: str | None,
+    text: str,
+    from_member: bool,
+) -> None:
+    await tx.run(
+        "INSERT INTO returns (transmission, key, source, sender_id, text, from_member)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
+        transmission,
+        key,
+        source,
+        sender_id,
+        text,
+        from_member,
+    )
+    facts = {"transmission": transmission, "event": "returned", "from": source}
+    await record.append(tx, record.Kind.WIRE, record.HOUSE, facts)

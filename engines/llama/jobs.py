@@ -1,0 +1,103 @@
+"""The two things that a model's worker does: speak, and weigh options."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+
+import llama_cpp
+import numpy as np
+
+from engines.llama.cache import Cache, Strand
+from engines.llama.chat import Step
+from engines.llama.weights import Weights
+
+PENALTY_WINDOW = 256
+
+
+@dataclass(frozen=True)
+class Dice:
+    """How the next token is drawn."""
+
+    temperature: float
+    presence_penalty: float = 0.0
+    repeat_penalty: float = 1.05
+    top_k: int = 40
+    top_p: float = 0.95
+
+
+@dataclass(eq=False)
+class Speech:
+    steps: list[Step]
+    dice: Dice
+    room: int
+    """The tokens left in the context, which is the only limit on its length."""
+    done: "Future[None]" = field(default_factory=Future)
+    tokens: list[int] = field(default_factory=list)
+    reused: int = 0
+    cut: bool = False
+
+
+@dataclass(eq=False)
+class Weighing:
+    steps: list[Step]
+    spellings: Mapping[tuple[int, ...], str]
+    """Each way to write an option, and the option. None is the start of another."""
+    done: "Future[None]" = field(default_factory=Future)
+    odds: dict[str, float] = field(default_factory=dict)
+    reused: int = 0
+
+
+class Sampler:
+    def __init__(self, weights: Weights, dice: Dice, so_far: Sequence[int]) -> None:
+        self._chain = llama_cpp.llama_sampler_chain_init(
+            llama_cpp.llama_sampler_chain_default_params()
+        )
+        for link in (
+            llama_cpp.llama_sampler_init_top_k(dice.top_k),
+            llama_cpp.llama_sampler_init_penalties(
+                weights.vocabulary_size,
+                PENALTY_WINDOW,
+                dice.repeat_penalty,
+                0,
+                dice.presence_penalty,
+            ),
+            llama_cpp.llama_sampler_init_temp(dice.temperature),
+            llama_cpp.llama_sampler_init_top_p(dice.top_p, 1),
+            llama_cpp.llama_sampler_init_dist(secrets.randbits(31)),
+        ):
+            llama_cpp.llama_sampler_chain_add(self._chain, link)
+        for token in so_far:
+            llama_cpp.llama_sampler_accept(self._chain, token)
+
+    def draw(self, cache: Cache, strand: Strand) -> int:
+        return int(llama_cpp.llama_sampler_sample(self._chain, cache.context, strand.row))
+
+    def close(self) -> None:
+        llama_cpp.llama_sampler_free(self._chain)
+
+
+def weigh(
+    cache: Cache, strand: Strand, spellings: Mapping[tuple[int, ...], str]
+) -> dict[str, float]:
+    """The chance of each option under decoding that is constrained to them all.
+
+    Tokens are decoded only while they leave more than one option open.
+    """
+    options = set(spellings.values())
+    if len(options) == 1:
+        return dict.fromkeys(options, 1.0)
+    branches: dict[int, dict[tuple[int, ...], str]] = defaultdict(dict)
+    for tokens, option in spellings.items():
+        branches[tokens[0]][tokens[1:]] = option
+    logits = cache.logits(strand)[list(branches)].astype(np.float64)
+    chances = np.exp(logits - logits.max())
+    odds, length = dict.fromkeys(options, 0.0), len(strand.steps)
+    for (token, rest), chance in zip(branches.items(), chances / chances.sum(), strict=True):
+        if len(set(rest.values())) > 1:
+            cache.rewind(strand, length)
+            cache.feed([(strand, [token])])
+        for option, share in weigh(cache, strand, rest).items():
+            odds[option] += float(chance) * share
+    return odds

@@ -1,0 +1,161 @@
+"""The one thread that runs a loaded model. Whatever is speaking is decoded in one batch."""
+
+import os
+import queue
+import threading
+from collections import deque
+from concurrent.futures import InvalidStateError
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from engines.llama.cache import STRANDS, Cache, Full, Strand
+from engines.llama.chat import Chat
+from engines.llama.jobs import Sampler, Speech, Weighing, weigh
+from engines.llama.weights import Weights
+from house.settings.models import ModelSettings
+
+Job = Speech | Weighing
+
+MOST_SPEAKING = STRANDS // 4
+
+
+@dataclass
+class _Speaker:
+    speech: Speech
+    strand: Strand
+    sampler: Sampler
+
+
+class Worker:
+    def __init__(self, file: Path, model: ModelSettings) -> None:
+        self.weights = Weights(file, model.gpu_layers)
+        try:
+            self.chat = Chat(self.weights)
+            self.context = min(model.context, self.weights.trained_context)
+            # Twice the context: one longest call, beside the prefixes kept for the next turn.
+            self._cache = Cache(self.weights, 2 * self.context, model.threads or cores())
+        except BaseException:
+            self.weights.close()
+            raise
+        self._arrivals: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self._waiting: deque[Job] = deque()
+        self._speakers: list[_Speaker] = []
+        self._crowded = False
+        self._thread = threading.Thread(target=self._run, name=file.name, daemon=True)
+        self._thread.start()
+
+    def submit(self, job: Job) -> None:
+        self._arrivals.put(job)
+
+    def close(self) -> None:
+        """Blocks until the batch in hand is done and the memory is freed."""
+        self._cache.stopping.set()
+        self._arrivals.put(None)
+        self._thread.join()
+
+    def _run(self) -> None:
+        while self._take_arrivals():
+            try:
+                self._admit()
+                self._step()
+            except Exception as error:
+                self._fail_all(error)
+        self._fail_all(RuntimeError("the engine was closed"))
+        self._cache.close()
+        self.weights.close()
+
+    def _take_arrivals(self) -> bool:
+        while not (self._speakers or self._waiting) or not self._arrivals.empty():
+            job = self._arrivals.get()
+            if job is None:
+                return False
+            self._waiting.append(job)
+        return True
+
+    def _admit(self) -> None:
+        """Reads waiting prompts one by one, so that each finds the start it shares cached."""
+        while self._waiting and not self._crowded and len(self._speakers) < MOST_SPEAKING:
+            job = self._waiting[0]
+            try:
+                if not job.done.cancelled():
+                    self._start(job)
+            except Full:
+                if not self._speakers:
+                    raise
+                self._crowded = True
+                return
+            self._waiting.popleft()
+
+    def _start(self, job: Job) -> None:
+        if isinstance(job, Weighing):
+            strand, job.reused = self._cache.read(job.steps)
+            try:
+                job.odds = weigh(self._cache, strand, job.spellings)
+            finally:
+                self._cache.release(strand)
+            _settle(job)
+            return
+        strand, reused = self._cache.read([*job.steps, *job.tokens])
+        job.reused = job.reused if job.tokens else reused
+        speaker = _Speaker(job, strand, Sampler(self.weights, job.dice, job.tokens))
+        self._speakers.append(speaker)
+        self._draw(speaker)
+
+    def _step(self) -> None:
+        try:
+            self._cache.feed([(s.strand, s.speech.tokens[-1:]) for s in self._speakers])
+        except Full:
+            if len(self._speakers) == 1:
+                raise
+            # The newest steps aside with what it has said, and goes on when another has ended.
+            newest = self._speakers[-1]
+            self._dismiss(newest)
+            self._waiting.appendleft(newest.speech)
+            self._crowded = True
+            return
+        for speaker in list(self._speakers):
+            self._draw(speaker)
+
+    def _draw(self, speaker: _Speaker) -> None:
+        speech = speaker.speech
+        token = speaker.sampler.draw(self._cache, speaker.strand)
+        if not self.weights.ends_answer(token) and not speech.done.cancelled():
+            speech.tokens.append(token)
+            speech.cut = len(speech.tokens) >= speech.room
+            if not speech.cut:
+                return
+        self._dismiss(speaker)
+        self._crowded = False
+        _settle(speech)
+
+    def _dismiss(self, speaker: _Speaker) -> None:
+        self._speakers.remove(speaker)
+        self._cache.release(speaker.strand)
+        speaker.sampler.close()
+
+    def _fail_all(self, error: Exception) -> None:
+        """After a failed decode the cache cannot be trusted."""
+        for speaker in list(self._speakers):
+            self._dismiss(speaker)
+            _settle(speaker.speech, error)
+        while self._waiting:
+            _settle(self._waiting.popleft(), error)
+        self._crowded = False
+        self._cache.clear()
+
+
+def cores() -> int:
+    """Physical cores, of those that this process may use. More threads only wait on each other."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(psutil.cpu_count(logical=False) or 1, allowed or 1)
+
+
+def _settle(job: Job, error: Exception | None = None) -> None:
+    with suppress(InvalidStateError):  # its caller was cancelled
+        if error is None:
+            job.done.set_result(None)
+        else:
+            job.done.set_exception(error)

@@ -1,0 +1,65 @@
+"""Starts the engines that a house needs, one for each distinct model."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from engines.caller import Model
+from engines.engine import Engine
+from engines.openai_style import OpenAIStyleEngine
+from house.clock import Clock
+from house.errors import UsageError
+from house.home import Home
+from house.settings import Settings
+from house.settings.models import ModelSettings
+
+
+def model_files(home: Home, settings: Settings, names: Iterable[str]) -> dict[str, Path]:
+    """The GGUF file of each local model among `names`, fetched first if need be. It blocks."""
+    files = {}
+    for name in sorted(set(names)):
+        model = settings.models[name]
+        if model.path is not None:
+            files[name] = home.resolve(model.path)
+            if not files[name].is_file():
+                raise UsageError(f"models.{name}.path: there is no file at {files[name]}.")
+        elif model.repo is not None:
+            from engines.fetching import fetch  # slow to import
+
+            files[name] = fetch(model)
+    return files
+
+
+@asynccontextmanager
+async def loaded(
+    home: Home, settings: Settings, names: Iterable[str], files: Mapping[str, Path], clock: Clock
+) -> AsyncIterator[dict[str, Model]]:
+    """Sections that name one file share one copy of its weights and one worker."""
+    async with AsyncExitStack() as stack:
+        models = {}
+        for name in sorted(set(names) - set(files)):
+            engine = _on_server(home, name, settings.models[name], clock)
+            stack.push_async_callback(engine.close)
+            models[name] = Model(name, settings.models[name], engine)
+        for file in {file.resolve() for file in files.values()}:
+            from engines.llama.engine import LlamaEngine  # loads llama.cpp
+            from engines.llama.worker import Worker
+
+            sharing = {n: settings.models[n] for n in files if files[n].resolve() == file}
+            widest = max(sharing.values(), key=lambda model: model.context)
+            worker = await asyncio.to_thread(Worker, file, widest)
+            for name, model in sharing.items():
+                models[name] = Model(name, model, LlamaEngine(worker, model))
+                stack.push_async_callback(models[name].engine.close)
+        yield models
+
+
+def _on_server(home: Home, name: str, model: ModelSettings, clock: Clock) -> Engine:
+    key = home.secret(model.key_env) if model.key_env else None
+    if model.key_env and key is None:
+        raise UsageError(
+            f"models.{name}.key_env names {model.key_env}, which is not set. "
+            f"Add it to {home.secrets_file}."
+        )
+    return OpenAIStyleEngine(model, key, clock)

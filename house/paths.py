@@ -1,0 +1,64 @@
+"""Every path by which anything reaches a resident's prompt, state, sampling or weights."""
+
+from enum import Enum, StrEnum
+
+
+class Verdict(StrEnum):
+    OWN = "own"
+    OFFER = "offer"
+    CONTAINER = "container"
+    GREY = "grey"
+    FORCE = "force"
+
+
+MEANINGS = {
+    Verdict.OWN: "She wrote it, or she opened it.",
+    Verdict.OFFER: "It waits until she takes it.",
+    Verdict.CONTAINER: "It changes how she is run, and never what she reads or says.",
+    Verdict.GREY: "She did not choose it and cannot help seeing it.",
+    Verdict.FORCE: "It is done without asking her, under a name and with a reason.",
+}
+
+
+class WritePath(Enum):
+    """The audit's list is made from this one, and a prompt block cannot be built without one."""
+
+    SEED = Verdict.OWN, "The question that she wrote for her next deep cycle."
+    THOUGHTS = Verdict.OWN, "Her last few thoughts and moves."
+    COUNCIL = Verdict.OWN, "What her other seats said in the same cycle."
+    DIAL = Verdict.OWN, "Her moves, and the mutes and cursors that they set."
+    OPENED = Verdict.OWN, "What a channel delivers in the turn after she asked for it."
+    LETTER = Verdict.OWN, "A letter, after she opened her mailbox. Only the executive reads it."
+    CORRESPONDENCE = Verdict.OWN, "Earlier letters and replies, with the same sender and place."
+    NOTES = Verdict.OWN, "Her notes between the parts of a long letter."
+    TRANSMISSION = Verdict.OWN, "What she sent to her own council on the wire."
+    OFFERED_SEED = Verdict.OFFER, "A question drafted from her words. It is her seed once taken."
+    LOOP_CORRECTION = (
+        Verdict.CONTAINER,
+        "Looser sampling and less history, for a few turns, while her record shows a loop.",
+    )
+    GUIDE_ORDER = (
+        Verdict.CONTAINER,
+        "The guide is read without an order, or reshuffled each cycle, so no line comes first.",
+    )
+    DIAL_CORRECTION = (
+        Verdict.CONTAINER,
+        "The lean that the dial's own wording has with no wish at all is divided out.",
+    )
+    SAMPLING = Verdict.GREY, "The model and the sampling settings that the operator chose."
+    ROLE = Verdict.GREY, "The role prompts."
+    FRAME = Verdict.GREY, "The house's wording of each question, and its notes on what is left out."
+    FIRST_SEED = Verdict.GREY, "The seed that she starts with."
+    TASTE = Verdict.GREY, "A channel's line on the guide, until she mutes it."
+    ENVELOPE = Verdict.GREY, "How many letters wait and from whom, until she mutes the mailbox."
+    FORCED_SEED = Verdict.FORCE, "An operator replaces her seed."
+    PAUSE = Verdict.FORCE, "An operator stops her turns and cycles. Mail is still stored."
+    WITHDRAWN_MAIL = Verdict.FORCE, "An operator withdraws a blocked sender's waiting letters."
+
+    def __init__(self, verdict: Verdict, carries: str) -> None:
+        self.verdict = verdict
+        self.carries = carries
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()

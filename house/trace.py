@@ -1,0 +1,68 @@
+"""Finds where a phrase first entered the house's prompts and outputs, and who wrote it."""
+
+import re
+from dataclasses import dataclass
+
+from house.clock import iso
+from house.database import Transaction
+from house.errors import UsageError
+from house.text import one_line
+
+PHRASE_CHARACTERS = 500
+# Scripts without spaces, whose words the index cannot tell apart.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+
+
+@dataclass(frozen=True)
+class Sighting:
+    at: str
+    author: str
+    path: str | None
+    """The write path by which it came in, or None if a model said it."""
+    during: str | None
+    number: int | None
+    excerpt: str
+
+    def __str__(self) -> str:
+        how = f"came from {self.author} by the path {self.path}"
+        how = how if self.path else f"was said by {self.author}"
+        when = f" in {self.during} {self.number}" if self.during else ""
+        return f"{self.at}: it {how}{when}: {self.excerpt}"
+
+
+def as_phrase(text: str) -> str:
+    """An FTS5 query for these words in this order. Search syntax in it stays text."""
+    return '"' + text.replace('"', '""').replace("\0", " ") + '"'
+
+
+async def trace(tx: Transaction, phrase: str, limit: int = 5) -> list[Sighting]:
+    """The first few distinct texts that hold the phrase, oldest first.
+
+    It matches whole words, whatever their case and the punctuation between them.
+    """
+    phrase = phrase.strip()
+    if not 0 < len(phrase) <= PHRASE_CHARACTERS:
+        raise UsageError(f"Give a phrase of 1 to {PHRASE_CHARACTERS} characters to look for.")
+    words = re.findall(r"[^\W_]+", phrase)
+    if words and not _UNSPACED.search(phrase):
+        found = "SELECT rowid FROM texts_index WHERE texts_index MATCH ? ORDER BY rowid LIMIT ?"
+        sought, anchor = as_phrase(phrase), r"[\W_]+".join(words)
+    else:
+        found = "SELECT id FROM texts WHERE instr(text, ?) ORDER BY id LIMIT ?"
+        sought, anchor = phrase, re.escape(phrase)
+    rows = await tx.rows(
+        "SELECT texts.at, author, path, during, number, text FROM texts"
+        f" LEFT JOIN calls ON calls.id = call WHERE texts.id IN ({found}) ORDER BY texts.id",
+        sought,
+        limit,
+    )
+    return [
+        Sighting(iso(at), author, path, during, number, _excerpt(text, anchor))
+        for at, author, path, during, number, text in rows
+    ]
+
+
+def _excerpt(text: str, anchor: str) -> str:
+    found = re.search(anchor, text, re.IGNORECASE)
+    start = max(found.start() - 60, 0) if found else 0
+    return "…" * (start > 0) + one_line(text[start:], 200)

@@ -1,0 +1,70 @@
+"""Everything that is known about one turn, cycle or wake."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from house import calls, record
+from house.calls import Call, Occasion, StoredMessage
+from house.clock import iso
+from house.database import Transaction
+from house.errors import AjarError
+from house.outcomes import Fault, name_of
+from house.record import Entry
+
+
+@dataclass(frozen=True)
+class Why:
+    occasion: Occasion
+    calls: list[tuple[Call, list[StoredMessage]]]
+    entries: list[Entry]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            self.occasion.during: self.occasion.number,
+            "calls": [_call_json(call, prompt) for call, prompt in self.calls],
+            "record": [entry.flat() for entry in self.entries],
+        }
+
+    def __str__(self) -> str:
+        lines = [f"{self.occasion.during.capitalize()} {self.occasion.number}"]
+        lines += [f"  {entry.kind}: {entry.summary()}" for entry in self.entries]
+        for call, prompt in self.calls:
+            lines += ["", f"━━ {call.seat}, {call.purpose}: {name_of(call.outcome)} ━━"]
+            lines.append(f"{iso(call.at)} {record.canonical(call.provenance | call.detail)}")
+            for message in prompt:
+                paths = ", ".join(dict.fromkeys(block.path for block in message.blocks))
+                lines += ["", f"── {message.role} ({paths}) ──", str(message)]
+            if isinstance(call.outcome, Fault):
+                lines += ["", "── fault ──", call.outcome.cause]
+            else:
+                lines += ["", "── raw output ──", call.raw or ""]
+        return "\n".join(lines)
+
+
+async def why(tx: Transaction, occasion: Occasion) -> Why:
+    in_range = 0 < occasion.number < 2**63
+    made = await calls.during(tx, occasion) if in_range else []
+    entries = []
+    if in_range and occasion.during == "turn":
+        entries = await record.entries(tx, turn=occasion.number, limit=-1)
+    if not made and not entries:
+        raise AjarError(f"There is no {occasion.during} {occasion.number} on the record.")
+    return Why(occasion, [(c, await calls.prompt_of(tx, c.id)) for c in made], entries[::-1])
+
+
+def _call_json(call: Call, prompt: list[StoredMessage]) -> dict[str, Any]:
+    return {
+        "seat": call.seat,
+        "purpose": call.purpose,
+        "subject": call.subject,
+        "at": iso(call.at),
+        "prompt": [
+            {"role": m.role, "content": str(m), "blocks": [asdict(block) for block in m.blocks]}
+            for m in prompt
+        ],
+        "raw": call.raw,
+        "outcome": name_of(call.outcome),
+        "cause": call.outcome.cause if isinstance(call.outcome, Fault) else None,
+        "detail": call.detail,
+        "provenance": call.provenance,
+    }
