@@ -55,7 +55,9 @@ async def unended(tx: Transaction) -> list[int]:
 
 async def count(tx: Transaction) -> int:
     """How many have ended, which is also the number of the last."""
-    last = await tx.value("SELECT id FROM cycles WHERE outcome IS NOT NULL ORDER BY id DESC LIMIT 1")
+    last = await tx.value(
+        "SELECT id FROM cycles WHERE outcome IS NOT NULL ORDER BY id DESC LIMIT 1"
+    )
     return int(last or 0)
 
 

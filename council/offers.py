@@ -15,7 +15,9 @@ LONGEST_DRAFT = 1000
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’]\w+)?")
 _SENTENCE_START = re.compile(r"(?:^|[.?!:]\s+)\W*")
-_SET_OFF = re.compile(r"“([^”]+)”|\"([^\"]+)\"|\*+([^*]+)\*+|`([^`]+)`|(?<!\w)['‘]([^'’]+)['’](?!\w)")
+_SET_OFF = re.compile(
+    r"“([^”]+)”|\"([^\"]+)\"|\*+([^*]+)\*+|`([^`]+)`|(?<!\w)['‘]([^'’]+)['’](?!\w)"
+)
 _NUMBER_WORD = re.compile(
     r"two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty|forty"
     r"|fifty|sixty|seventy|eighty|ninety|hundred|thousand|million|billion|dozen"

@@ -40,7 +40,9 @@ async def request(tx: Transaction, settings: Settings, lines: Sequence[str], by:
     by = _signed(by)
     lines = list(dict.fromkeys(" ".join(line.split()) for line in lines if line.strip()))
     if not 0 < len(lines) <= MOST_LINES or max(map(len, lines)) > LINE_CHARACTERS:
-        raise UsageError(f"Ask about 1 to {MOST_LINES} lines of up to {LINE_CHARACTERS} characters.")
+        raise UsageError(
+            f"Ask about 1 to {MOST_LINES} lines of up to {LINE_CHARACTERS} characters."
+        )
     for line in lines:
         await _check(tx, line)
     body = "\n".join(["May I publish these lines of yours?", *(f"- {line}" for line in lines)])

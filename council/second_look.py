@@ -70,7 +70,10 @@ async def take(
         pipe_open=evidence is None,
         something_to_witness=bool(scene.ready or scene.delivered) and not wanted_nothing_there,
         question_to_refuse=envelope_due
-        or any(m.verb in ASKING_VERBS and m.channel in scene.ready for m in map(Move.parse, scene.moves)),
+        or any(
+            m.verb in ASKING_VERBS and m.channel in scene.ready
+            for m in map(Move.parse, scene.moves)
+        ),
     )
     await _record(tx, turn, "envelope" if envelope_due else "turn", outcome, findings, evidence)
 

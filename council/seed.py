@@ -36,7 +36,9 @@ async def current(tx: Transaction, settings: Settings) -> Seed:
     )
     if row is None:
         return Seed(0, settings.council.first_seed, WritePath.FIRST_SEED, "settings")
-    return Seed(row["id"], row["text"] or texts.ERASED, WritePath[row["path"].upper()], row["source"])
+    return Seed(
+        row["id"], row["text"] or texts.ERASED, WritePath[row["path"].upper()], row["source"]
+    )
 
 
 async def plant(tx: Transaction, text: str, path: WritePath, source: str) -> None:

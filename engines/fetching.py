@@ -83,7 +83,15 @@ def _fetch(repo: str, model: ModelSettings, target: Path) -> None:
     quantisation = model.quantisation or ("Q8_0" if total < SMALL_BYTES else "Q4_0")
     log.info("Converting %s to %s. This happens once.", repo, quantisation)
     # In a process of its own, which gives its memory back and can be interrupted.
-    command = [sys.executable, "-P", "-m", "engines.converting", str(source), str(target), quantisation]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "engines.converting",
+        str(source),
+        str(target),
+        quantisation,
+    ]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode:
         cause = done.stdout.strip() or f"the converter ended with status {done.returncode}"

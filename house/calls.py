@@ -172,7 +172,12 @@ async def prompt_of(tx: Transaction, call: int) -> list[StoredMessage]:
     layout = json.loads(await tx.value("SELECT prompt FROM calls WHERE id = ?", call))
     blocks = {
         b["id"]: StoredBlock(
-            b["path"], b["source"], ERASED if b["text"] is None else b["text"], b["lead"], b["form"], bool(b["from_member"])
+            b["path"],
+            b["source"],
+            ERASED if b["text"] is None else b["text"],
+            b["lead"],
+            b["form"],
+            bool(b["from_member"]),
         )
         for b in await _blocks(tx, [layout])
     }

@@ -33,6 +33,10 @@ class WritePath(Enum):
     NOTES = Verdict.OWN, "Her notes between the parts of a long letter."
     TRANSMISSION = Verdict.OWN, "What she sent to her own council on the wire."
     OFFERED_SEED = Verdict.OFFER, "A question drafted from her words. It is her seed once taken."
+    ADAPTER = (
+        Verdict.OFFER,
+        "An adapter baked from her own words. It changes her once she seats it.",
+    )
     LOOP_CORRECTION = (
         Verdict.CONTAINER,
         "Looser sampling and less history, for a few turns, while her record shows a loop.",

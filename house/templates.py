@@ -25,10 +25,14 @@ class Templates:
             try:
                 self._templates[file.removesuffix(".txt")] = environment.get_template(file)
             except (jinja2.TemplateError, UnicodeDecodeError) as error:
-                raise UsageError(f"{self._folder / file} is not a usable template: {error}.") from None
+                raise UsageError(
+                    f"{self._folder / file} is not a usable template: {error}."
+                ) from None
 
     def __call__(self, template: str, /, **values: object) -> str:
         try:
             return self._templates[template].render(values).strip()
         except jinja2.TemplateError as error:
-            raise UsageError(f"{self._folder / template}.txt cannot be filled in: {error}.") from None
+            raise UsageError(
+                f"{self._folder / template}.txt cannot be filled in: {error}."
+            ) from None

@@ -5,7 +5,6 @@ import hashlib
 from house.database import Transaction
 from house.paths import WritePath
 
-
 ERASED = "[erased]"
 
 

@@ -15,7 +15,9 @@ from reach.core.card import Card, Person, Request
 from reach.core.evidence import Source
 from reach.core.handoff import Draft
 
-app = typer.Typer(help="Ask a cloud model one question, after a preview.", no_args_is_help=True)
+app = typer.Typer(
+    name="reach", help="Ask a cloud model one question, after a preview.", no_args_is_help=True
+)
 
 
 @app.command()

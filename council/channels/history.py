@@ -37,5 +37,7 @@ class History:
         ]
         if not items:
             return Empty()
-        taste = f"{counted(answered[0].id, 'deep cycle')} so far" if answered else "your first turns"
+        taste = (
+            f"{counted(answered[0].id, 'deep cycle')} so far" if answered else "your first turns"
+        )
         return Ready(taste, items)

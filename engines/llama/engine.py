@@ -9,7 +9,8 @@ import llama_cpp
 
 from engines.engine import Answer, Sampling
 from engines.llama.chat import Step, token_count
-from engines.llama.jobs import Dice, Speech, Weighing
+from engines.llama.jobs import Speech, Weighing
+from engines.llama.sampling import Dice
 from engines.llama.worker import Job, Worker
 from house.outcomes import Fault
 from house.prompt import Prompt

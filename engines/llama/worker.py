@@ -13,7 +13,8 @@ import psutil
 
 from engines.llama.cache import STRANDS, Cache, Full, Strand
 from engines.llama.chat import Chat
-from engines.llama.jobs import Sampler, Speech, Weighing, weigh
+from engines.llama.jobs import Speech, Weighing, weigh
+from engines.llama.sampling import Sampler
 from engines.llama.weights import Weights
 from house.settings.models import ModelSettings
 

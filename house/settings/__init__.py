@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 from house.errors import UsageError
 from house.settings.council import CouncilSettings, MailSettings, RhythmSettings
 from house.settings.discord import DiscordSettings
+from house.settings.learner import LearnerSettings
 from house.settings.models import DEFAULT_REPO, ModelSettings
 from house.settings.reach import ReachSettings
 from house.settings.section import Section
@@ -25,6 +26,7 @@ class Settings(Section):
     mail: MailSettings = MailSettings()
     discord: DiscordSettings = DiscordSettings()
     senses: SensesSettings = SensesSettings()
+    learner: LearnerSettings = LearnerSettings()
     reach: ReachSettings = ReachSettings()
 
     @field_validator("models")

@@ -25,6 +25,10 @@ class Envelope:
         return f"{counted(self.letters, 'sealed letter')} from {', '.join(names)}"
 
 
+async def waiting_count(tx: Transaction) -> int:
+    return int(await tx.value("SELECT count(*) FROM letters WHERE state = 'waiting'"))
+
+
 async def envelope(tx: Transaction) -> Envelope | None:
     """None when no letter waits."""
     ((letters, senders, unanswered),) = await tx.rows(

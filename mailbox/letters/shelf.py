@@ -56,3 +56,12 @@ async def tally(tx: Transaction) -> dict[str, int]:
     return dict.fromkeys(("waiting", "answered", "shelved", "withdrawn"), 0) | dict(
         map(tuple, rows)
     )
+
+
+async def member_names(tx: Transaction) -> list[str]:
+    """Every name under which a person has written to her."""
+    rows = await tx.rows(
+        "SELECT DISTINCT sender FROM letters"
+        " WHERE sender != '' AND sender_id NOT GLOB 'resident:*' AND sender_id NOT GLOB 'operator:*'"
+    )
+    return [row["sender"] for row in rows]

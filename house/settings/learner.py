@@ -1,0 +1,7 @@
+"""`[learner]`."""
+
+from house.settings.section import Section
+
+
+class LearnerSettings(Section):
+    pass
