@@ -68,3 +68,6 @@ async def letters(interaction: Interaction, page: app_commands.Range[int, 1, 10_
 def _heading(letter: Letter) -> str:
     length = counted(letter.characters, "character")
     return f"**<t:{int(letter.at)}:f>, {length}: {_STATES[letter.state]}**"
+
+
+COMMANDS = (letter, letters)

@@ -114,3 +114,6 @@ def _embedded(title: str, rows: wording.Rows) -> dict[str, Any]:
 
 def _person(interaction: Interaction) -> Person:
     return Person(identifier(interaction.user.id), interaction.user.name)
+
+
+COMMANDS = (reach,)

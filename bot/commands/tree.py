@@ -1,12 +1,13 @@
-"""Registers the slash commands."""
+"""Registers the slash commands of every module in this folder that has a `COMMANDS` tuple."""
+
+import importlib
+import pkgutil
 
 from discord import app_commands
 
-from bot.commands import mail
+from bot import commands
 from bot.commands.common import Interaction, explain, tell
 from bot.session import Bot
-
-COMMANDS = (mail.letter, mail.letters)
 
 
 class Tree(app_commands.CommandTree[Bot]):
@@ -16,8 +17,9 @@ class Tree(app_commands.CommandTree[Bot]):
             allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
         )
-        for command in COMMANDS:
-            self.add_command(command)
+        for found in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+            for command in getattr(importlib.import_module(found.name), "COMMANDS", ()):
+                self.add_command(command)
 
     async def interaction_check(self, interaction: Interaction, /) -> bool:
         served = self.client.serves(interaction.guild_id)
