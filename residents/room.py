@@ -1,0 +1,87 @@
+"""What members say in the shared channel, kept until a resident chooses to read it."""
+
+import re
+from dataclasses import dataclass
+
+from house.database import Transaction
+from house.text import one_line
+from letters.intake import NAME_CHARACTERS, TurnedAway
+from letters.outbox import Post
+
+KEPT = 500
+"""Older messages are dropped, unless they still wait for their addressee."""
+MOST_WAITING = 20
+MOST_CHARACTERS = 16_000
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Said:
+    key: str
+    sender_id: str
+    sender: str
+    at: float
+    text: str
+    addressee: str | None = None
+    """A resident's section name, if it answers her post or came by `/sage`."""
+
+
+def author_of(post: Post) -> str:
+    """The section name of the resident whose wake made this post."""
+    return post.key.split(":")[1]
+
+
+async def hear(tx: Transaction, said: Said) -> TurnedAway | None:
+    """Stores a message once. One that is delivered again is taken as an edit."""
+    if await tx.row("SELECT 1 FROM room_messages WHERE key = ?", said.key):
+        return await edit(tx, said.key, said.text)
+    if why := _unfit(said.text) or await _too_many(tx, said):
+        return TurnedAway(f"This message was not stored: {why}")
+    newest = await tx.value(
+        "INSERT INTO room_messages (key, sender_id, sender, at, text, addressee, waiting)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        said.key,
+        said.sender_id,
+        one_line(said.sender, NAME_CHARACTERS),
+        said.at,
+        _SURROGATE.sub("\ufffd", said.text),
+        said.addressee,
+        said.addressee is not None,
+    )
+    await tx.run("DELETE FROM room_messages WHERE id <= ? AND NOT waiting", newest - KEPT)
+    return None
+
+
+async def edit(tx: Transaction, key: str, text: str) -> TurnedAway | None:
+    """Gives the message with this key its new text, if there is such a message."""
+    if not text.strip():
+        await withdraw(tx, key)
+    elif why := _unfit(text):
+        return TurnedAway(f"The edit was not stored: {why}")
+    else:
+        await tx.run(
+            "UPDATE room_messages SET text = ? WHERE key = ?", _SURROGATE.sub("\ufffd", text), key
+        )
+    return None
+
+
+async def withdraw(tx: Transaction, key: str) -> None:
+    await tx.run("DELETE FROM room_messages WHERE key = ?", key)
+
+
+def _unfit(text: str) -> str | None:
+    if len(text) > MOST_CHARACTERS:
+        return f"it may have at most {MOST_CHARACTERS:,} characters."
+    return None if text.strip() else "it is empty."
+
+
+async def _too_many(tx: Transaction, said: Said) -> str | None:
+    waiting = await tx.value(
+        "SELECT count(*) FROM room_messages WHERE waiting AND addressee = ? AND sender_id = ?",
+        said.addressee,
+        said.sender_id,
+    )
+    if waiting >= MOST_WAITING:
+        return f"{waiting} of yours already wait, which is the limit."
+    return None
