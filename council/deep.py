@@ -85,7 +85,7 @@ def _seed_prompt(nova: Nova, asked: Prompt, answer: str) -> Prompt:
 
 async def _begin(nova: Nova) -> tuple[Occasion, Brief]:
     async with nova.db.write() as tx:
-        her_seed = await seed.current(tx, nova.settings)
+        her_seed = await seed.planted(tx, nova.settings)
         items = await opened.since_last_cycle(tx)
         sent = await wire.unanswered(tx, "council")
         begun = cycles.Begun(her_seed.id, items[0].id if items else 0, sent.id if sent else None)

@@ -2,7 +2,7 @@
 
 import logging
 
-from council import cycles, force, seed, turns
+from council import cycles, force, turns
 from council.deep import deep_cycle, end_cycle
 from council.ending import end_turn
 from council.nova import Nova
@@ -60,8 +60,7 @@ class Rhythm:
     async def _resume(self) -> None:
         """A restart neither hurries her nor makes her wait more than one interval."""
         await end_the_unended(self._nova)
-        async with self._nova.db.write() as tx:
-            await seed.plant_first(tx, self._nova.settings)
+        async with self._nova.db.read() as tx:
             turn, cycle = await turns.last_began(tx), await cycles.last_began(tx)
         self._next_turn = self._due(turn, self._rhythm.steering_seconds)
         self._next_cycle = self._due(cycle, self._rhythm.deep_seconds)

@@ -51,8 +51,10 @@ async def plant(tx: Transaction, text: str, path: WritePath, source: str) -> Non
     )
 
 
-async def plant_first(tx: Transaction, settings: Settings) -> None:
-    """From here on, a change to the setting changes nothing."""
+async def planted(tx: Transaction, settings: Settings) -> Seed:
+    """The seed, to put before her. From then on, a change to `first_seed` changes nothing."""
     seed = await current(tx, settings)
-    if not seed.id:
-        await plant(tx, seed.text, seed.path, seed.source)
+    if seed.id:
+        return seed
+    await plant(tx, seed.text, seed.path, seed.source)
+    return await current(tx, settings)

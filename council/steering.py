@@ -24,7 +24,7 @@ async def steering_turn(nova: Nova) -> int:
         turn = Occasion("turn", await turns.begin(tx))
         await wire.give_up_waiting(tx, nova.settings)
         past = await turns.latest(tx)
-        her_seed = (await seed.current(tx, nova.settings)).block
+        her_seed = (await seed.planted(tx, nova.settings)).block
         shuffle = await cycles.count(tx)
     asked = past[-1].move if past else None
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from house.clock import iso
 from house.database import Transaction
+from house.errors import UsageError
 from house.text import one_line
 
 GENESIS = "0" * 64
@@ -139,6 +140,15 @@ async def entries(
         limit,
     )
     return [_entry(row) for row in rows]
+
+
+async def newest(tx: Transaction, kind: str | None, limit: int) -> list[Entry]:
+    """As `entries`, for a kind and a limit that someone typed."""
+    if kind is not None and kind not in list(Kind):
+        raise UsageError(f"There is no kind {one_line(kind, 40)}. They are: {', '.join(Kind)}.")
+    if limit < 0:
+        raise UsageError("The limit cannot be negative.")
+    return await entries(tx, kind=None if kind is None else Kind(kind), limit=min(limit, 2**62))
 
 
 def _entry(row: sqlite3.Row) -> Entry:

@@ -7,6 +7,8 @@ from hypothesis import settings as hypothesis_settings
 from house.database import Database
 from house.home import Home
 from tests.clock import FakeClock
+from tests.model_server import serving
+from tests.scripted import Script, make_nova
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -41,3 +43,33 @@ def samples():
     if "AJAR_SAMPLES" not in os.environ:
         pytest.skip("AJAR_SAMPLES does not name a folder of outside samples")
     return Path(os.environ["AJAR_SAMPLES"])
+
+
+@pytest.fixture
+def script():
+    return Script()
+
+
+@pytest.fixture
+async def her_db(home, clock):
+    async with Database.open(home.database_file, clock, hers=True) as database:
+        yield database
+
+
+@pytest.fixture
+def nova(her_db, home, script):
+    return make_nova(her_db, home, script)
+
+
+@pytest.fixture
+def model_server(script):
+    with serving(script) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    """The GGUF file of SmolLM2-135M-Instruct."""
+    from tests.real_model import fetch_tiny
+
+    return fetch_tiny()

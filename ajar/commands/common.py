@@ -1,9 +1,11 @@
 """What every command shares: the house's folder, `--json`, and printing."""
 
+import asyncio
+import functools
 import json
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
@@ -17,6 +19,23 @@ from house.settings import Settings
 from house.text import printable
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+By = Annotated[str, typer.Option(help="Your name, for the record.")]
+
+Body = Callable[..., Coroutine[Any, Any, None]]
+
+
+def command(app: typer.Typer, *, callback: bool = False) -> Callable[[Body], Body]:
+    """Registers a coroutine as one of `app`'s commands, or as what `app` does with none."""
+
+    def register(body: Body) -> Body:
+        @functools.wraps(body)
+        def run(**arguments: object) -> None:
+            asyncio.run(body(**arguments))
+
+        (app.callback(invoke_without_command=True) if callback else app.command())(run)
+        return body
+
+    return register
 
 
 def home_of(context: typer.Context) -> Home:

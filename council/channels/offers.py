@@ -1,4 +1,4 @@
-"""`offers`: questions drafted from her words. One becomes her seed only if she opens and takes it."""
+"""`offers`: questions drafted from her words. One becomes her seed only if she takes it."""
 
 import sqlite3
 from collections.abc import Sequence

@@ -7,11 +7,13 @@ from dataclasses import asdict
 import jinja2
 import llama_cpp
 
+from engines.adapters import Adapter, Base
 from engines.engine import Answer, Sampling
 from engines.llama.chat import Step, token_count
-from engines.llama.jobs import Speech, Weighing
+from engines.llama.jobs import Job, Speech, Weighing
 from engines.llama.sampling import Dice
-from engines.llama.worker import Job, Worker
+from engines.llama.worker import Worker
+from house.errors import AjarError
 from house.outcomes import Fault
 from house.prompt import Prompt
 from house.settings.models import ModelSettings
@@ -22,27 +24,31 @@ class LlamaEngine:
 
     def __init__(self, worker: Worker, model: ModelSettings) -> None:
         self.context = min(model.context, worker.context)
+        self.chat = worker.chat
+        self.weights = worker.weights
+        self.base = Base(worker.weights.file, worker.weights.digest)
+        self.seated: Adapter | None = None
         self._worker = worker
-        self._weights = worker.weights
         self._model = model
 
     def count(self, text: str) -> int:
-        return len(self._weights.plain(text))
+        return len(self.weights.plain(text))
 
     async def speak(self, prompt: Prompt, sampling: Sampling) -> Answer | Fault:
         steps = self._steps(prompt)
         if isinstance(steps, Fault):
             return steps
         dice = Dice(round(self._model.temperature + sampling.warmer, 2), sampling.presence_penalty)
-        speech = Speech(steps, dice, room=self.context - token_count(steps))
-        return await self._run(speech) or Answer(
-            b"".join(map(self._weights.piece, speech.tokens)).decode(errors="replace"),
-            self._provenance(asdict(dice)),
-            token_count(steps),
-            len(speech.tokens),
-            speech.reused,
-            speech.cut,
-        )
+        return await self.generate(steps, dice)
+
+    async def generate(self, steps: list[Step], dice: Dice) -> Answer | Fault:
+        """Goes on from `steps` until the model ends its answer or the context is full."""
+        speech = Speech(steps, dice, self.context - token_count(steps), adapter=self.seated)
+        ran = await self._run(speech, {k: v for k, v in asdict(dice).items() if v is not None})
+        if isinstance(ran, Fault):
+            return ran
+        raw = b"".join(map(self.weights.piece, speech.tokens)).decode(errors="replace")
+        return Answer(raw, ran, token_count(steps), len(speech.tokens), speech.reused, speech.cut)
 
     async def choose(self, prompt: Prompt, options: Sequence[str], field: str) -> Answer | Fault:
         steps = self._steps(prompt)
@@ -50,45 +56,51 @@ class LlamaEngine:
             return steps
         gap = " " if prompt[-1].role == "assistant" else ""
         spellings = {
-            tuple(self._weights.plain(gap + spelling) + self._weights.plain(".")): option
+            tuple(self.weights.plain(gap + spelling) + self.weights.plain(".")): option
             for option in options
             for spelling in (option, option.capitalize())
         }
-        weighing = Weighing(steps, spellings)
-        if fault := await self._run(weighing):
-            return fault
+        weighing = Weighing(steps, spellings, adapter=self.seated)
+        ran = await self._run(weighing, "likeliest option")
+        if isinstance(ran, Fault):
+            return ran
         odds = {option: weighing.odds[option] for option in options}
         choice = max(odds, key=odds.__getitem__)
-        provenance = self._provenance("likeliest option")
-        return Answer(
-            choice, provenance, token_count(steps), 1, weighing.reused, choice=choice, odds=odds
-        )
+        return Answer(choice, ran, token_count(steps), 1, weighing.reused, choice=choice, odds=odds)
+
+    async def seat(self, adapter: Adapter | None) -> None:
+        job = Job(adapter=adapter)
+        self._worker.submit(job)
+        try:
+            self.seated = await asyncio.wrap_future(job.done)
+        except RuntimeError as error:
+            raise AjarError(str(error)) from None
+
+    def apart(self) -> "LlamaEngine":
+        return LlamaEngine(self._worker, self._model)
 
     async def close(self) -> None:
         await asyncio.to_thread(self._worker.close)
 
     def _steps(self, prompt: Prompt) -> list[Step] | Fault:
         try:
-            steps = self._worker.chat.steps(prompt)
+            return self.chat.steps(prompt)
         except (jinja2.TemplateError, ValueError) as error:
             return Fault(f"the model's chat template refused the prompt ({error})")
-        if token_count(steps) >= self.context:
-            return Fault(f"the prompt does not fit a context of {self.context} tokens")
-        return steps
 
-    async def _run(self, job: Job) -> Fault | None:
+    async def _run(self, job: Speech | Weighing, sampling: object) -> dict[str, object] | Fault:
+        """Returns the provenance."""
+        if token_count(job.steps) >= self.context:
+            return Fault(f"the prompt does not fit a context of {self.context} tokens")
         self._worker.submit(job)
         try:
-            await asyncio.wrap_future(job.done)
+            applied = await asyncio.wrap_future(job.done)
         except Exception as error:
             return Fault(str(error) or type(error).__name__)
-        return None
-
-    def _provenance(self, sampling: object) -> dict[str, object]:
         return {
             "engine": f"llama-cpp-python {llama_cpp.__version__}",
-            "model": self._weights.file.name,
-            "sha256": self._weights.digest,
-            "adapter": None,
+            "model": self.base.file.name,
+            "sha256": self.base.sha256,
+            "adapter": applied and applied.described(),
             "sampling": sampling,
         }

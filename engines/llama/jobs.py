@@ -1,4 +1,4 @@
-"""The two things that a model's worker does: speak, and weigh options."""
+"""What a model's worker does: speak, weigh options, and try an adapter on."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -7,29 +7,37 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from engines.adapters import Adapter
 from engines.llama.cache import Cache, Strand
 from engines.llama.chat import Step
 from engines.llama.sampling import Dice
 
 
+@dataclass(eq=False, kw_only=True)
+class Job:
+    """As it stands, it only has the worker apply its adapter."""
+
+    adapter: Adapter | None = None
+    done: "Future[Adapter | None]" = field(default_factory=Future)
+    """Gives the adapter that was really applied while it ran."""
+
+
 @dataclass(eq=False)
-class Speech:
+class Speech(Job):
     steps: list[Step]
     dice: Dice
     room: int
     """The tokens left in the context, which is the only limit on its length."""
-    done: "Future[None]" = field(default_factory=Future)
     tokens: list[int] = field(default_factory=list)
     reused: int = 0
     cut: bool = False
 
 
 @dataclass(eq=False)
-class Weighing:
+class Weighing(Job):
     steps: list[Step]
     spellings: Mapping[tuple[int, ...], str]
     """Each way to write an option, and the option. None is the start of another."""
-    done: "Future[None]" = field(default_factory=Future)
     odds: dict[str, float] = field(default_factory=dict)
     reused: int = 0
 

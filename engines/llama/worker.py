@@ -13,12 +13,12 @@ import psutil
 
 from engines.llama.cache import STRANDS, Cache, Full, Strand
 from engines.llama.chat import Chat
-from engines.llama.jobs import Speech, Weighing, weigh
+from engines.llama.jobs import Job, Speech, Weighing, weigh
+from engines.llama.lora import Lora
 from engines.llama.sampling import Sampler
 from engines.llama.weights import Weights
+from house.errors import AjarError
 from house.settings.models import ModelSettings
-
-Job = Speech | Weighing
 
 MOST_SPEAKING = STRANDS // 4
 
@@ -41,6 +41,7 @@ class Worker:
         except BaseException:
             self.weights.close()
             raise
+        self._lora = Lora(self.weights, self._cache)
         self._arrivals: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._waiting: deque[Job] = deque()
         self._speakers: list[_Speaker] = []
@@ -80,9 +81,14 @@ class Worker:
         """Reads waiting prompts one by one, so that each finds the start it shares cached."""
         while self._waiting and not self._crowded and len(self._speakers) < MOST_SPEAKING:
             job = self._waiting[0]
+            if self._speakers and job.adapter != self._lora.applied:
+                return  # an adapter applies to a whole batch
             try:
                 if not job.done.cancelled():
+                    self._lora.apply(job.adapter)
                     self._start(job)
+            except AjarError as error:
+                self._settle(job, error)
             except Full:
                 if not self._speakers:
                     raise
@@ -97,7 +103,8 @@ class Worker:
                 job.odds = weigh(self._cache, strand, job.spellings)
             finally:
                 self._cache.release(strand)
-            _settle(job)
+        if not isinstance(job, Speech):
+            self._settle(job)
             return
         strand, reused = self._cache.read([*job.steps, *job.tokens])
         job.reused = job.reused if job.tokens else reused
@@ -130,7 +137,7 @@ class Worker:
                 return
         self._dismiss(speaker)
         self._crowded = False
-        _settle(speech)
+        self._settle(speech)
 
     def _dismiss(self, speaker: _Speaker) -> None:
         self._speakers.remove(speaker)
@@ -141,22 +148,21 @@ class Worker:
         """After a failed decode the cache cannot be trusted."""
         for speaker in list(self._speakers):
             self._dismiss(speaker)
-            _settle(speaker.speech, error)
+            self._settle(speaker.speech, error)
         while self._waiting:
-            _settle(self._waiting.popleft(), error)
+            self._settle(self._waiting.popleft(), error)
         self._crowded = False
         self._cache.clear()
+
+    def _settle(self, job: Job, error: Exception | None = None) -> None:
+        with suppress(InvalidStateError):  # its caller was cancelled
+            if error is None:
+                job.done.set_result(self._lora.applied)
+            else:
+                job.done.set_exception(error)
 
 
 def cores() -> int:
     """Physical cores, of those that this process may use. More threads only wait on each other."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(psutil.cpu_count(logical=False) or 1, allowed or 1)
-
-
-def _settle(job: Job, error: Exception | None = None) -> None:
-    with suppress(InvalidStateError):  # its caller was cancelled
-        if error is None:
-            job.done.set_result(None)
-        else:
-            job.done.set_exception(error)

@@ -1,0 +1,107 @@
+"""Tells what happens in the house, from the record, so it shows nothing that did not happen."""
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from council import cycles, seed, turns
+from council.moves import PASS
+from council.seats import EXECUTIVE, TRIANGLES, WEAVER, integrator_of
+from house import calls, record
+from house.calls import Occasion
+from house.database import Transaction
+from house.outcomes import words_of
+from house.record import Entry, Kind
+from house.settings import Settings
+from house.text import one_line, printable
+from letters import shelf
+
+_PLAINLY_SHOWN = (Kind.FORCE, Kind.RESUME, Kind.OFFER, Kind.WIRE, Kind.ADAPTER, Kind.FLAG)
+
+
+class View:
+    """Without `words` it prints none of hers, since a service's log can never be erased."""
+
+    def __init__(self, settings: Settings, seen: int, *, words: bool) -> None:
+        self._settings = settings
+        self._seen = seen
+        self._words = words
+        self._guide: set[str] = set()
+        self._console = Console(highlight=False)
+        self.progress = ""
+
+    async def refresh(self, tx: Transaction) -> None:
+        newest, _ = await record.head(tx)
+        for entry in reversed(await record.entries(tx, limit=newest - self._seen)):
+            await self._show(tx, entry)
+        self._seen = newest
+        self.progress = await _progress(tx, self._settings)
+
+    async def _show(self, tx: Transaction, entry: Entry) -> None:
+        facts = entry.facts
+        if entry.kind == Kind.TURN:
+            self._heading(entry, f"Turn {facts['turn']}: {facts['move'] or facts['outcome']}")
+            if self._words:
+                await self._turn(tx, facts["turn"])
+        elif entry.kind == Kind.CYCLE:
+            absent = f", {len(facts['absent'])} seats absent" if facts["absent"] else ""
+            self._heading(entry, f"Cycle {facts['cycle']}: {facts['outcome']}{absent}")
+            await self._last_words(tx, Occasion("cycle", facts["cycle"]), "answer")
+            self._say(f"Seed: {(await seed.current(tx, self._settings)).text}", "bold")
+        elif entry.kind == Kind.WAKE:
+            self._heading(entry, f"Wake {facts['wake']}: {entry.actor}")
+            await self._last_words(tx, Occasion("wake", facts["wake"]), None)
+        elif entry.kind == Kind.LETTER and facts["event"] != "stored":
+            letter = await shelf.find(tx, facts["letter"])
+            self._heading(entry, f"Letter {letter.id}: {facts['event']}")
+            mine = await shelf.with_replies(tx, sender_id=letter.sender_id, limit=100)
+            reply = next((text for one, text in mine if one.id == letter.id), None)
+            if reply and letter.address is None:
+                self._say(f"To {letter.sender}: {reply}", "green")
+        elif entry.kind in _PLAINLY_SHOWN:
+            self._heading(entry, f"{entry.kind.capitalize()}: {entry.actor}")
+            self._say(entry.summary(), "")
+
+    async def _turn(self, tx: Transaction, number: int) -> None:
+        for call in await calls.during(tx, Occasion("turn", number)):
+            if call.purpose == "thought":
+                prompt = await calls.prompt_of(tx, call.id)
+                guide = {b.text for m in prompt for b in m.blocks if b.form == "unordered"}
+                if changed := sorted(guide - self._guide):
+                    lead = "New on her guide:" if self._guide else "Her guide:"
+                    self._say("\n".join([lead, *changed]), "dim")
+                self._guide = guide
+                self._say(words_of(call.outcome), "italic")
+
+    async def _last_words(self, tx: Transaction, occasion: Occasion, purpose: str | None) -> None:
+        made = [
+            call for call in await calls.during(tx, occasion) if purpose in (None, call.purpose)
+        ]
+        self._say(words_of(made[-1].outcome) if made else None, "italic")
+
+    def _heading(self, entry: Entry, text: str) -> None:
+        style = "" if text.endswith(PASS) else "bold cyan"
+        self._console.print(Text.assemble((entry.at[11:19], "dim"), " ", (printable(text), style)))
+
+    def _say(self, text: str | None, style: str) -> None:
+        if text and self._words:
+            self._console.print(Padding(Text(printable(text), style), (0, 0, 0, 9), expand=False))
+
+
+async def _progress(tx: Transaction, settings: Settings) -> str:
+    """One line: the turn in hand, and a mark for each seat of the cycle in hand."""
+    doing = [f"Turn {turn} is in hand" for turn in await turns.unended(tx)]
+    for cycle in await cycles.unended(tx):
+        marks = {
+            call.seat: "○"
+            if call.outcome == calls.INTERRUPTED
+            else "●"
+            if words_of(call.outcome)
+            else "×"
+            for call in await calls.during(tx, Occasion("cycle", cycle))
+        }
+        groups = {name: (*own, integrator_of(name)) for name, own in TRIANGLES.items()}
+        groups |= {WEAVER: (WEAVER,), EXECUTIVE: (EXECUTIVE,)}
+        told = [f"{name} {''.join(marks.get(s, '·') for s in own)}" for name, own in groups.items()]
+        doing.append(f"Cycle {cycle}: {' '.join(told)}")
+    return " | ".join(doing) or one_line(f"Seed: {(await seed.current(tx, settings)).text}", 200)

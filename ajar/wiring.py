@@ -1,0 +1,109 @@
+"""Starts every part of a house, and stops them in order.
+
+Discord or the terminal has the calling loop. The council, the residents, the senses and the
+learner's watch share a second one, and each loaded model has a thread.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from ajar import layout
+from ajar.assembly import assemble
+from ajar.running import Running
+from ajar.settings import checked_settings
+from ajar.threads import detached, on_its_own_loop, until_one_ends
+from council import seats
+from council.rhythm import Rhythm, end_the_unended
+from engines.loading import loaded, model_files
+from house.bell import Bell
+from house.channel import Channel
+from house.clock import Clock, HurriedClock
+from house.database import Database
+from house.errors import StorageError
+from house.home import Home
+from house.settings import Settings
+from letters import outbox
+
+log = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 20
+LAST_POSTS_SECONDS = 20
+
+Watcher = Callable[[Home, Settings, int], Awaitable[None]]
+"""Started with the council, and given the number of the entry that records that."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    turns: int | None = None
+    cycles: int | None = None
+    wait: bool = True
+    channels: Sequence[Channel] = ()
+
+
+async def run_house(home: Home, plan: Plan, watcher: Watcher | None = None) -> None:
+    """Runs until the plan is done or it is cancelled."""
+    settings, token = checked_settings(home), home.secret("DISCORD_TOKEN")
+    loop, bell = asyncio.get_running_loop(), Bell()
+    connected = asyncio.Event()
+    awake: asyncio.Queue[int] = asyncio.Queue()
+
+    async def council() -> None:
+        if token:
+            # A wrong token should show before a long download, but an outage must not stop her.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(connected.wait(), CONNECT_SECONDS)
+        woke = partial(loop.call_soon_threadsafe, awake.put_nowait)
+        await on_its_own_loop(_think(home, settings, plan, bell, woke), "council")
+        if connected.is_set():
+            await _last_posts(home)
+
+    async def watch(watcher: Watcher) -> None:
+        await watcher(home, settings, await awake.get())
+
+    with home.occupied():
+        parts = [council(), *([watch(watcher)] if watcher else [])]
+        if token:
+            from bot.client import serve  # slow to import
+
+            parts.append(serve(home, settings, token, bell, ready=connected.set))
+        await until_one_ends(*parts)
+
+
+async def _think(
+    home: Home, settings: Settings, plan: Plan, bell: Bell, woke: Callable[[int], object]
+) -> None:
+    needed = set(seats.assign(settings).values())
+    her_clock = Clock() if plan.wait else HurriedClock()
+    async with (
+        Database.open(home.database_file) as db,
+        Database.open(home.database_file, her_clock, hers=True) as her_db,
+    ):
+        files = await detached(partial(model_files, home, settings, needed), "fetch")
+        async with loaded(home, settings, needed, files, db.clock) as models:
+            nova = await assemble(home, settings, her_db, models, plan.channels, bell)
+            running = Running(home, settings, db, models, bell)
+            async with db.write() as tx:
+                started = await layout.note_start(tx, running, nova)
+            log.info("%s is awake in %s.", nova.name, home.folder)
+            woke(started)
+            try:
+                await until_one_ends(Rhythm(nova, plan.turns, plan.cycles).run())
+            finally:
+                with suppress(StorageError):  # the next start does it
+                    await end_the_unended(nova)
+
+
+async def _last_posts(home: Home) -> None:
+    """What cannot be posted now stays queued for the next start."""
+    with suppress(TimeoutError):
+        async with Database.open(home.database_file) as db, asyncio.timeout(LAST_POSTS_SECONDS):
+            while True:
+                async with db.read() as tx:
+                    if not await outbox.unposted(tx, "queued"):
+                        return
+                await db.clock.wait(0.1)
