@@ -1,0 +1,1 @@
+from tests.loopback_discord.fixtures import *  # noqa: F403
