@@ -1,9 +1,10 @@
 """What slash commands and buttons share: who is an operator, private answers, and errors."""
 
 import logging
+from typing import Any
 
 import discord
-from discord import app_commands
+from discord import app_commands, ui
 
 from bot.faults import described
 from bot.session import Bot
@@ -29,7 +30,7 @@ def is_operator(interaction: Interaction) -> bool:
 
 
 def require_operator(interaction: Interaction) -> None:
-    """The first line of every operator's command and button."""
+    """The first line of every operator's command."""
     if not is_operator(interaction):
         raise AjarError("Only this house's operators may do that.")
 
@@ -67,3 +68,14 @@ async def explain(interaction: Interaction, error: Exception) -> None:
         await tell(interaction, text)
     except discord.HTTPException as lost:
         log.warning("A command could not be answered: %s", described(lost))
+
+
+class Buttons(ui.View):
+    async def on_error(self, interaction: Any, error: Exception, _: ui.Item[Any], /) -> None:
+        await explain(interaction, error)
+
+
+class OperatorButtons(Buttons):
+    async def interaction_check(self, interaction: Any, /) -> bool:
+        require_operator(interaction)
+        return True
