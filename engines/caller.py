@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from engines.engine import Answer, Engine, size
 from engines.remote import ANSWER_TOKENS
+from engines.tools import Step
 from house import alarms, calls, record, spend
 from house.calls import Question
 from house.database import Database, Transaction
@@ -27,9 +28,9 @@ class Model:
     settings: ModelSettings
     engine: Engine
 
-    def price(self, prompt_tokens: int, output_tokens: int) -> float:
-        prices = self.settings.input_price or 0, self.settings.output_price or 0
-        return (prompt_tokens * prices[0] + output_tokens * prices[1]) / 1e6
+    def price(self, prompt_tokens: float, output_tokens: int) -> float:
+        read, written = self.settings.prices or (0, 0)
+        return (prompt_tokens * read + output_tokens * written) / 1e6
 
 
 def spoken_part(raw: str) -> str:
@@ -43,8 +44,9 @@ async def call(
     question: Question,
     ask: Callable[[], Awaitable[Answer | Fault]],
     read: Callable[[Answer], Reading],
+    then: Callable[[Transaction, Answer], Awaitable[None]] | None = None,
 ) -> Outcome:
-    """Runs `ask` outside any transaction."""
+    """Runs `ask` outside any transaction. What `then` writes is committed with the answer."""
     async with db.write() as tx:
         number = await calls.begin(tx, question, model.name)
         held_at, held = tx.now, await _hold(tx, model, question)
@@ -56,7 +58,8 @@ async def call(
         if held and not isinstance(held, Fault):
             cost = 0.0
             if isinstance(answer, Answer):
-                cost = model.price(answer.prompt_tokens, answer.output_tokens)
+                billed = answer.billed_tokens if isinstance(answer, Step) else None
+                cost = model.price(billed or answer.prompt_tokens, answer.output_tokens)
             await spend.add(tx, held_at, model.name, cost - held)
         if isinstance(answer, Fault):
             await _record_fault(tx, number, model, question, answer)
@@ -75,12 +78,14 @@ async def call(
         )
         await alarms.clear(tx, f"model:{model.name}")
         await _check_identity(tx, model, answer)
+        if then is not None:
+            await then(tx, answer)
         return outcome
 
 
 async def _hold(tx: Transaction, model: Model, question: Question) -> float | Fault:
     """Counts the most that the call could cost as spent, so that a kill cannot lose it."""
-    if model.settings.input_price is None:
+    if model.settings.prices is None:
         return 0.0
     prompt_tokens = size(model.engine, question.prompt)
     most = model.price(prompt_tokens, min(model.engine.context - prompt_tokens, ANSWER_TOKENS))

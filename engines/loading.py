@@ -8,11 +8,12 @@ from pathlib import Path
 from engines.caller import Model
 from engines.engine import Engine
 from engines.openai_style import OpenAIStyleEngine
+from engines.tools import ToolEngine
 from house.clock import Clock
 from house.errors import UsageError
 from house.home import Home
 from house.settings import Settings
-from house.settings.models import ModelSettings
+from house.settings.models import ANTHROPIC_KEY, ModelSettings
 
 
 def model_files(home: Home, settings: Settings, names: Iterable[str]) -> dict[str, Path]:
@@ -55,11 +56,27 @@ async def loaded(
         yield models
 
 
+def with_tools(engine: Engine) -> ToolEngine:
+    """The side of a loaded engine that takes tools."""
+    if isinstance(engine, ToolEngine):
+        return engine
+    from engines.llama.engine import LlamaEngine
+    from engines.llama.tool_use import LlamaToolUse
+
+    assert isinstance(engine, LlamaEngine), "engines on servers take tools themselves"
+    return LlamaToolUse(engine)
+
+
 def _on_server(home: Home, name: str, model: ModelSettings, clock: Clock) -> Engine:
-    key = home.secret(model.key_env) if model.key_env else None
-    if model.key_env and key is None:
+    variable = model.key_env or (ANTHROPIC_KEY if model.api == "anthropic" else None)
+    key = home.secret(variable) if variable else None
+    if variable and key is None:
         raise UsageError(
-            f"models.{name}.key_env names {model.key_env}, which is not set. "
+            f"models.{name} needs a key in {variable}, which is not set. "
             f"Add it to {home.secrets_file}."
         )
+    if key and model.api == "anthropic":
+        from engines.anthropic_style import AnthropicEngine  # slow to import
+
+        return AnthropicEngine(model, key, clock)
     return OpenAIStyleEngine(model, key, clock)

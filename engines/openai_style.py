@@ -1,23 +1,26 @@
 """A model on any server that answers `POST /chat/completions`."""
 
 import asyncio
-import json
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import httpx
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from engines.engine import Answer, Sampling, size
 from engines.remote import (
     ANSWER_TOKENS,
     Retries,
     Unreachable,
+    chosen,
     defused,
     estimate_tokens,
-    is_passing,
+    one_of,
+    rejected,
+    timed_out,
+    unreachable,
 )
+from engines.tools import Conversation, Round, Step, ToolCall, compact, is_object
 from house.clock import Clock
 from house.outcomes import Fault
 from house.prompt import Prompt
@@ -26,16 +29,27 @@ from house.text import one_line
 
 RESPONSE_BYTES = 4_000_000
 
-_CURES = {
-    401: " Check the key that key_env names.",
-    403: " Check the key that key_env names.",
-    404: " Check the model's url (it usually ends in /v1) and name.",
-}
+
+class _Function(BaseModel):
+    name: str | None = None
+    arguments: JsonValue = None
+    """A string of JSON by the standard, but some servers send the object itself."""
+
+
+class _ToolCall(BaseModel):
+    id: str | None = None
+    function: _Function = _Function()
+
+    def read(self, fallback_id: str) -> ToolCall:
+        given = self.function.arguments or {}
+        arguments = given if isinstance(given, str) else compact(given)
+        return ToolCall(self.id or fallback_id, self.function.name or "", arguments)
 
 
 class _Message(BaseModel):
     content: str | None = None
     refusal: str | None = None
+    tool_calls: list[_ToolCall] | None = None
 
 
 class _Choice(BaseModel):
@@ -75,30 +89,30 @@ class OpenAIStyleEngine:
         return await self._complete(prompt, sampling, {})
 
     async def choose(self, prompt: Prompt, options: Sequence[str], field: str) -> Answer | Fault:
-        schema = {
-            "type": "object",
-            "properties": {field: {"type": "string", "enum": list(options)}},
-            "required": [field],
-            "additionalProperties": False,
-        }
-        shape = {"name": field, "strict": True, "schema": schema}
+        shape = {"name": field, "strict": True, "schema": one_of(options, field)}
         answer = await self._complete(
             prompt, Sampling(), {"response_format": {"type": "json_schema", "json_schema": shape}}
         )
-        if isinstance(answer, Fault):
-            return answer
-        try:
-            choice = json.loads(answer.raw)[field]
-        except (ValueError, TypeError, KeyError, RecursionError):
-            return answer
-        return replace(answer, choice=choice if choice in options else None)
+        return chosen(answer, options, field)
+
+    async def step(self, conversation: Conversation) -> Step | Fault:
+        rounds = [message for done in conversation.rounds for message in _replayed(done)]
+        extra: dict[str, object] = {
+            "messages": [*_messages(conversation.opening), *rounds],
+            "tools": [{"type": "function", "function": t.described()} for t in conversation.tools],
+            "tool_choice": "required" if conversation.forced else "auto",
+        }
+        if conversation.answer_tokens:
+            extra["max_tokens"] = conversation.answer_tokens
+        step = await self._complete(conversation.as_prompt(), Sampling(), extra)
+        return step if isinstance(step, Fault) else conversation.stamped(step)
 
     async def close(self) -> None:
         await self._client.aclose()
 
     async def _complete(
         self, prompt: Prompt, sampling: Sampling, extra: dict[str, object]
-    ) -> Answer | Fault:
+    ) -> Step | Fault:
         prompt_tokens = size(self, prompt)
         if prompt_tokens >= self.context:
             return Fault(f"the prompt does not fit a context of {self.context} tokens")
@@ -107,7 +121,7 @@ class OpenAIStyleEngine:
             settings["presence_penalty"] = sampling.presence_penalty
         request = {
             "model": self._model.name or "default",
-            "messages": [{"role": m.role, "content": defused(str(m))} for m in prompt],
+            "messages": _messages(prompt),
             "max_tokens": min(self.context - prompt_tokens, ANSWER_TOKENS),
             **settings,
             **extra,
@@ -124,7 +138,10 @@ class OpenAIStyleEngine:
         choice, usage = completion.choices[0], completion.usage or _Usage()
         if choice.finish_reason == "content_filter":
             return Fault(f"the content filter of {self._url} stopped the answer")
-        raw = choice.message.content or choice.message.refusal or ""
+        message = choice.message
+        text = message.content or message.refusal or ""
+        asked = (message.tool_calls or []) if "tools" in request else []
+        raw = message.model_dump_json(exclude_unset=True) if asked else text
         provenance = {
             "engine": "openai-style",
             "url": self._url,
@@ -132,12 +149,14 @@ class OpenAIStyleEngine:
             "reported_model": completion.model and one_line(completion.model, 200),
             "sampling": settings,
         }
-        return Answer(
+        return Step(
             raw,
             provenance,
             usage.prompt_tokens or prompt_tokens,
             usage.completion_tokens or estimate_tokens(raw),
             cut=choice.finish_reason == "length",
+            text=text,
+            calls=tuple(call.read(f"call_{len(prompt)}_{n}") for n, call in enumerate(asked)),
         )
 
     async def _post(self, request: dict[str, object]) -> bytes | Fault:
@@ -152,21 +171,36 @@ class OpenAIStyleEngine:
                     if len(body) > RESPONSE_BYTES:
                         return Fault(f"{self._url} sent more than {RESPONSE_BYTES:,} bytes")
         except TimeoutError:
-            # Not tried again: the server may still be working on it, and charging for it.
-            return Fault(
-                f"{self._url} gave no answer in {self._model.timeout_seconds:g} s. "
-                "Check the server, or raise timeout_seconds."
-            )
+            return timed_out(self._url, self._model.timeout_seconds)
         except httpx.HTTPError as error:
-            raise Unreachable(
-                f"cannot reach {self._url} ({str(error) or type(error).__name__}). "
-                "Start the server, or correct the url."
-            ) from None
+            raise unreachable(self._url, error) from None
         if reply.is_success:
             return bytes(body)
-        said = body.decode(errors="replace")
-        said = one_line(said.replace(self._key, "[key]") if self._key else said, 200)
-        cause = f"{self._url} answered HTTP {reply.status_code} ({said or 'no reason given'})."
-        if is_passing(reply.status_code):
-            raise Unreachable(f"{cause} See the server's log.", reply.headers.get("Retry-After"))
-        return Fault(cause + _CURES.get(reply.status_code, ""))
+        said, wait = body.decode(errors="replace"), reply.headers.get("Retry-After")
+        return rejected(self._url, reply.status_code, said, self._key, wait)
+
+
+def _messages(prompt: Prompt) -> list[dict[str, object]]:
+    return [{"role": message.role, "content": defused(str(message))} for message in prompt]
+
+
+def _replayed(done: Round) -> list[dict[str, object]]:
+    # Servers parse earlier arguments again, and refuse a whole request over a broken one.
+    calls = [
+        {
+            "id": call.id,
+            "type": "function",
+            "function": {
+                "name": defused(call.name),
+                "arguments": defused(call.arguments) if is_object(call.arguments) else "{}",
+            },
+        }
+        for call in done.step.calls
+    ]
+    return [
+        {"role": "assistant", "content": defused(done.step.text), "tool_calls": calls},
+        *(
+            {"role": "tool", "tool_call_id": call.id, "content": defused(str(result))}
+            for call, result in done.answered()
+        ),
+    ]

@@ -1,12 +1,17 @@
 """What all models on servers need: token estimates, defused markers and retries."""
 
+import json
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import tenacity
 
+from engines.engine import Answer
 from house.clock import Clock
+from house.outcomes import Fault
+from house.text import one_line
 
 T = TypeVar("T")
 
@@ -14,6 +19,11 @@ ANSWER_TOKENS = 4096
 ATTEMPTS = 3
 LONGEST_WAIT = 30.0
 
+_CURES = {
+    401: " Check the model's key.",
+    403: " Check the model's key.",
+    404: " Check the model's name and url (an OpenAI-style one usually ends in /v1).",
+}
 _WORD_PIECE = re.compile(rb" ?[A-Za-z][a-z]{0,2}|.", re.DOTALL)
 # <|im_end|>, <｜User｜>, <think>, </s>, <start_of_turn>, <<SYS>>, [INST], [/TOOL_CALLS]
 _MARKER = re.compile(r"<(?=[|｜]|/?[\w:▁]+[|>])|\[(?=/?[A-Z_]{3,}\]|gMASK\])")
@@ -27,8 +37,27 @@ class Unreachable(Exception):
         self.wait = float(retry_after) if retry_after and retry_after.isdecimal() else 0.0
 
 
-def is_passing(status: int) -> bool:
-    return status in (408, 429) or status >= 500
+def rejected(url: str, status: int, body: str, key: str | None, retry_after: str | None) -> Fault:
+    """The fault for an HTTP error. One that may pass is raised instead, as `Unreachable`."""
+    said = one_line(body.replace(key, "[key]") if key else body, 200)
+    cause = f"{url} answered HTTP {status} ({said or 'no reason given'})."
+    if status in (408, 429) or status >= 500:
+        raise Unreachable(f"{cause} See the server's log.", retry_after)
+    return Fault(cause + _CURES.get(status, ""))
+
+
+def unreachable(url: str, error: BaseException) -> Unreachable:
+    return Unreachable(
+        f"cannot reach {url} ({str(error) or type(error).__name__}). "
+        "Start the server, or correct the url."
+    )
+
+
+def timed_out(url: str, seconds: float) -> Fault:
+    """Not tried again: the server may still be working on it, and charging for it."""
+    return Fault(
+        f"{url} gave no answer in {seconds:g} s. Check the server, or raise timeout_seconds."
+    )
 
 
 def estimate_tokens(text: str) -> int:
@@ -39,6 +68,27 @@ def estimate_tokens(text: str) -> int:
 def defused(text: str) -> str:
     """`text` with a zero-width space in whatever a server could take for a control token."""
     return _MARKER.sub("\\g<0>\u200b", text)
+
+
+def one_of(options: Sequence[str], field: str) -> dict[str, object]:
+    """The JSON schema of an answer whose one property is one of `options`."""
+    return {
+        "type": "object",
+        "properties": {field: {"type": "string", "enum": list(options)}},
+        "required": [field],
+        "additionalProperties": False,
+    }
+
+
+def chosen(answer: Answer | Fault, options: Sequence[str], field: str) -> Answer | Fault:
+    """`answer` with its choice, if it kept to `one_of`."""
+    if isinstance(answer, Fault):
+        return answer
+    try:
+        choice = json.loads(answer.raw)[field]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return answer
+    return replace(answer, choice=choice if choice in options else None)
 
 
 class Retries:

@@ -32,6 +32,11 @@ class WritePath(Enum):
     CORRESPONDENCE = Verdict.OWN, "Earlier letters and replies, with the same sender and place."
     NOTES = Verdict.OWN, "Her notes between the parts of a long letter."
     TRANSMISSION = Verdict.OWN, "What she sent to her own council on the wire."
+    RESIDENT_STATE = Verdict.OWN, "The state that a resident wrote for her later wakes."
+    RESIDENT_JOURNAL = Verdict.OWN, "A resident's newest journal entry, and her last final text."
+    RESIDENT_REMINDER = Verdict.OWN, "The note that a resident left with a wake she scheduled."
+    RESIDENT_STEP = Verdict.OWN, "What a resident said, and the tools she called, in this wake."
+    TOOL_RESULT = Verdict.OWN, "What a resident asked a tool for: the room, a file, a record."
     OFFERED_SEED = Verdict.OFFER, "A question drafted from her words. It is her seed once taken."
     ADAPTER = (
         Verdict.OFFER,
@@ -55,6 +60,17 @@ class WritePath(Enum):
     FIRST_SEED = Verdict.GREY, "The seed that she starts with."
     TASTE = Verdict.GREY, "A channel's line on the guide, until she mutes it."
     ENVELOPE = Verdict.GREY, "How many letters wait and from whom, until she mutes the mailbox."
+    TOOL_LIST = Verdict.GREY, "The names and descriptions of a resident's tools."
+    RESIDENT_NEWS = (
+        Verdict.GREY,
+        "What a wake begins with: the time, what waits, what is left to spend, what was changed.",
+    )
+    RESIDENT_MESSAGE = (
+        Verdict.GREY,
+        "What another resident addressed to a resident, on the plaza, on the wire or in reply.",
+    )
+    OPERATOR_WORDS = Verdict.GREY, "What an operator says in a wake, or consults a resident about."
+    LOOP_WATCH = Verdict.GREY, "The council's repeated words, shown to a resident for an offer."
     FORCED_SEED = Verdict.FORCE, "An operator replaces her seed."
     PAUSE = Verdict.FORCE, "An operator stops her turns and cycles. Mail is still stored."
     WITHDRAWN_MAIL = Verdict.FORCE, "An operator withdraws a blocked sender's waiting letters."

@@ -1,5 +1,6 @@
 """Reads `ajar.toml`. Every setting has a default, and a wrong one is an error that names it."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +14,7 @@ from house.settings.discord import DiscordSettings
 from house.settings.learner import LearnerSettings
 from house.settings.models import DEFAULT_REPO, ModelSettings
 from house.settings.reach import ReachSettings
+from house.settings.residents import COUNCIL, ResidentSettings
 from house.settings.section import Section
 from house.settings.senses import SensesSettings
 from house.text import one_line
@@ -28,15 +30,48 @@ class Settings(Section):
     senses: SensesSettings = SensesSettings()
     learner: LearnerSettings = LearnerSettings()
     reach: ReachSettings = ReachSettings()
+    residents: dict[str, ResidentSettings] = Field({}, validate_default=True)
 
     @field_validator("models")
     @classmethod
     def _has_a_default(cls, models: dict[str, ModelSettings]) -> dict[str, ModelSettings]:
         return {"default": ModelSettings(repo=DEFAULT_REPO)} | models
 
+    @field_validator("residents")
+    @classmethod
+    def _has_sage(cls, given: dict[str, ResidentSettings]) -> dict[str, ResidentSettings]:
+        """Only those who live here are kept, so `enabled` is read nowhere else."""
+        residents = {"sage": ResidentSettings()} | given
+        return {key: resident for key, resident in residents.items() if resident.enabled}
+
+    def name_of(self, resident: str) -> str:
+        """The name that a resident goes by, from that of her section."""
+        if resident == COUNCIL:
+            return self.council.name
+        section = self.residents.get(resident)
+        return (section and section.name) or resident.capitalize()
+
+    @model_validator(mode="after")
+    def _tells_residents_apart(self) -> Self:
+        taken = {COUNCIL, "room", "house", self.council.name.casefold()}
+        for key, resident in self.residents.items():
+            if not re.fullmatch(r"[a-z][a-z0-9]{0,23}", key):
+                raise ValueError(f"residents.{one_line(key, 40)} must be one word in lower case")
+            names = {key, self.name_of(key).casefold()}
+            if clash := names & taken:
+                raise ValueError(f"residents.{key}: the name {min(clash)} is taken")
+            taken |= names
+            if unknown := set(resident.may_read) - {COUNCIL, *self.residents}:
+                raise ValueError(
+                    f"residents.{key}.may_read: {one_line(min(unknown), 40)} is not one of "
+                    + ", ".join([COUNCIL, *self.residents])
+                )
+        return self
+
     @model_validator(mode="after")
     def _names_known_models(self) -> Self:
         uses = {f"seats.{seat}": model for seat, model in self.seats.items()}
+        uses |= {f"residents.{k}.model": r.model for k, r in self.residents.items() if r.model}
         for key, model in uses.items():
             if model not in self.models:
                 raise ValueError(f"{key}: there is no [models.{model}]")

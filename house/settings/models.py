@@ -7,6 +7,11 @@ from pydantic import Field, model_validator
 from house.settings.section import Count, Dollars, Seconds, Section, WebAddress
 
 DEFAULT_REPO = "HuggingFaceTB/SmolLM3-3B"
+ANTHROPIC_KEY = "ANTHROPIC_API_KEY"
+ANTHROPIC_URL = "https://api.anthropic.com"
+ANTHROPIC_CONTEXT = 32_000
+ASSUMED_PRICES = (3.0, 15.0)
+"""For an Anthropic model whose prices are not set, so that its ceiling still holds."""
 
 Quantisation = Literal["Q4_0", "Q4_K_M", "Q8_0", "F16"]
 
@@ -37,6 +42,20 @@ class ModelSettings(Section):
     def local(self) -> bool:
         """Whether llama.cpp runs it in this process."""
         return self.repo is not None or self.path is not None
+
+    @property
+    def prices(self) -> tuple[float, float] | None:
+        """Dollars per million tokens, read and written. None for a model that is not paid for."""
+        if self.input_price is not None and self.output_price is not None:
+            return self.input_price, self.output_price
+        return ASSUMED_PRICES if self.api == "anthropic" else None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _widens_anthropic(cls, given: object) -> object:
+        if isinstance(given, dict) and given.get("api") == "anthropic":
+            return {"context": ANTHROPIC_CONTEXT} | given
+        return given
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
