@@ -43,7 +43,7 @@ def in_brief(reading: Reading) -> str:
     if (hum := reading.hum) is None:
         return "No mains hum is heard."
     loudness = "Strong" if hum.snr_db >= 40 else "Clear" if hum.snr_db >= CLEAR_DB else "Faint"
-    return f"{loudness} mains hum at {hum.frequency_hz:.3f} Hz."
+    return f"{loudness} mains hum at {hum.frequency_hz:.2f} Hz."
 
 
 def in_full(reading: Reading) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-import soundfile  # type: ignore[import-untyped]
+import soundfile
 
 from house.errors import AjarError
 from senses.powerline.sound import Samples, Sound, decimated
