@@ -17,7 +17,7 @@ Interaction = discord.Interaction[Bot]
 
 
 def is_operator(interaction: Interaction) -> bool:
-    """Judged by the roles that Discord sends with each interaction, so a lost role counts at once."""
+    """By the roles that Discord sends with each interaction, so a lost role counts at once."""
     bot, user = interaction.client, interaction.user
     if user.id == bot.owner_id:
         return True
@@ -35,18 +35,26 @@ def require_operator(interaction: Interaction) -> None:
         raise AjarError("Only this house's operators may do that.")
 
 
+def signer(interaction: Interaction) -> str:
+    """The name for the record: the account's own, since anyone can take another's nickname."""
+    return interaction.user.name
+
+
 async def acknowledge(interaction: Interaction) -> None:
     """Comes before any work: Discord waits 3 seconds, and the database may be busy for longer."""
     await interaction.response.defer(ephemeral=True, thinking=True)
 
 
 async def tell(interaction: Interaction, text: str) -> None:
-    """Answers privately, in as many messages as it takes."""
+    """Answers privately, in as many messages as it takes.
+
+    Discord fetches a link to preview it, which would carry out whatever a model put in the link.
+    """
     for message in split_post(text):
         if interaction.response.is_done():
-            await interaction.followup.send(message, ephemeral=True)
+            await interaction.followup.send(message, ephemeral=True, suppress_embeds=True)
         else:
-            await interaction.response.send_message(message, ephemeral=True)
+            await interaction.response.send_message(message, ephemeral=True, suppress_embeds=True)
 
 
 async def explain(interaction: Interaction, error: Exception) -> None:

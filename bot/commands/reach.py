@@ -1,23 +1,25 @@
 """`/reach`: a private card with Approve and Cancel, then a private draft."""
 
-import io
-from typing import Any, Self
+from typing import Self
 
 import discord
 from discord import app_commands, ui
 
-from bot.commands.common import Interaction, acknowledge, explain, is_operator, require_operator
+from bot.commands import embeds
+from bot.commands.common import (
+    Interaction,
+    OperatorButtons,
+    acknowledge,
+    is_operator,
+    require_operator,
+    tell,
+)
 from bot.contents import identifier
-from house.text import printable
-from letters.splitting import split_post
 from reach import wording
 from reach.core.card import CARD_SECONDS, Person, Request
 from reach.core.handoff import Draft
 from reach.core.route import Route
 from reach.wiring import reachable, route_of
-
-EMBED_CHARACTERS = 4096
-MAX_CHOICES = 25
 
 
 @app_commands.command(description="Ask a cloud model one question, after a preview.")
@@ -40,7 +42,7 @@ async def reach(
     route = route_of(interaction.client.home, interaction.client.db)
     card = await route.preview(_person(interaction), request)
     await interaction.followup.send(
-        **_embedded("Reach: nothing has been sent", wording.card_rows(card)),
+        **embeds.table("Reach: nothing has been sent", wording.card_rows(card)),
         view=Decision(route, card.id),
         ephemeral=True,
     )
@@ -49,10 +51,10 @@ async def reach(
 @reach.autocomplete("model")
 async def _models(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
     names = reachable(interaction.client.settings) if is_operator(interaction) else []
-    return [app_commands.Choice(name=n, value=n) for n in names if typed in n][:MAX_CHOICES]
+    return embeds.choices({name: name for name in names}, typed)
 
 
-class Decision(ui.View):
+class Decision(OperatorButtons):
     """The buttons grant nothing: the route decides who may spend the card, and spends it once."""
 
     def __init__(self, route: Route, card: str) -> None:
@@ -63,7 +65,6 @@ class Decision(ui.View):
 
     @ui.button(label="Approve", style=discord.ButtonStyle.primary)
     async def approve(self, interaction: Interaction, _: ui.Button[Self]) -> None:
-        require_operator(interaction)
         await acknowledge(interaction)
         draft = await self._route.approve(_person(interaction), self._card)
         wording.require_answer(draft)
@@ -71,45 +72,18 @@ class Decision(ui.View):
 
     @ui.button(label="Cancel")
     async def cancel(self, interaction: Interaction, _: ui.Button[Self]) -> None:
-        require_operator(interaction)
         await interaction.response.defer()
         await self._route.cancel(_person(interaction), self._card)
         await interaction.edit_original_response(
             content="Cancelled. Nothing was sent.", embed=None, attachments=[], view=None
         )
 
-    async def on_error(self, interaction: Any, error: Exception, _: ui.Item[Any], /) -> None:
-        await explain(interaction, error)
-
 
 async def _show(interaction: Interaction, draft: Draft) -> None:
-    """Discord fetches a link to preview it, which would carry out whatever the model put in it."""
-    label = discord.utils.escape_markdown(wording.draft_label(draft))
-    for message in split_post(f"**{label}**\n{draft.reply.text}"):
-        await interaction.followup.send(
-            message,
-            ephemeral=True,
-            suppress_embeds=True,
-            allowed_mentions=discord.AllowedMentions.none(),
-        )
+    await tell(interaction, f"**{embeds.plain(wording.draft_label(draft))}**\n{draft.reply.text}")
     await interaction.followup.send(
-        **_embedded("Sources and cost", wording.draft_rows(draft)), ephemeral=True
+        **embeds.table("Sources and cost", wording.draft_rows(draft)), ephemeral=True
     )
-
-
-def _embedded(title: str, rows: wording.Rows) -> dict[str, Any]:
-    """Nobody approves what they could not read: rows too long for an embed come as a file."""
-    text = "\n".join(
-        f"**{label}:** {discord.utils.escape_markdown(printable(value), ignore_links=False)}"
-        for label, value in rows
-    )
-    if len(text.encode("utf-16-le")) // 2 <= EMBED_CHARACTERS:
-        return {"embed": discord.Embed(title=title, description=text)}
-    whole = printable("\n".join(f"{label}: {value}" for label, value in rows))
-    return {
-        "embed": discord.Embed(title=title, description="This is long. Read it in reach.txt."),
-        "file": discord.File(io.BytesIO(whole.encode()), "reach.txt"),
-    }
 
 
 def _person(interaction: Interaction) -> Person:

@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 
-from discord import app_commands
+from discord import InteractionType, app_commands
 
 from bot import commands
 from bot.commands.common import Interaction, explain, tell
@@ -23,7 +23,7 @@ class Tree(app_commands.CommandTree[Bot]):
 
     async def interaction_check(self, interaction: Interaction, /) -> bool:
         served = self.client.serves(interaction.guild_id)
-        if not served:
+        if not served and interaction.type is not InteractionType.autocomplete:
             await tell(interaction, "This house serves another server.")
         return served
 

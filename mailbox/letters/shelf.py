@@ -3,6 +3,9 @@
 import sqlite3
 
 from house.database import Transaction
+from house.errors import AjarError
+from house.text import one_line
+from letters.intake import NAME_CHARACTERS
 from letters.letter import Address, Letter
 
 
@@ -58,10 +61,26 @@ async def tally(tx: Transaction) -> dict[str, int]:
     )
 
 
+async def sender_id_of(tx: Transaction, sender: str) -> str:
+    """From a sender's id, a bare Discord id or a name. An id wins: anyone can take it as a name."""
+    name = one_line(sender, NAME_CHARACTERS)
+    whole = one_line(sender, 200)
+    rows = await tx.rows(
+        "SELECT id FROM senders WHERE id IN (?1, 'discord:' || ?1)", whole
+    ) or await tx.rows("SELECT DISTINCT sender_id FROM letters WHERE sender = ? ORDER BY 1", name)
+    match [str(row[0]) for row in rows]:
+        case [found]:
+            return found
+        case []:
+            raise AjarError(f"Nobody with the name or id “{whole}” has written.")
+        case several:
+            raise AjarError(f"Several senders are called {name}. Give an id: {', '.join(several)}.")
+
+
 async def member_names(tx: Transaction) -> list[str]:
     """Every name under which a person has written to her."""
     rows = await tx.rows(
-        "SELECT DISTINCT sender FROM letters"
-        " WHERE sender != '' AND sender_id NOT GLOB 'resident:*' AND sender_id NOT GLOB 'operator:*'"
+        "SELECT DISTINCT sender FROM letters WHERE sender != ''"
+        " AND sender_id NOT GLOB 'resident:*' AND sender_id NOT GLOB 'operator:*'"
     )
     return [row["sender"] for row in rows]

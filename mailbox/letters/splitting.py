@@ -17,8 +17,8 @@ def split_post(text: str) -> list[str]:
     at the break and opened again after it.
     """
     messages = []
-    while _length(text) > MESSAGE_CHARACTERS:
-        start = head(text, lambda part: _length(part + _CLOSE) <= MESSAGE_CHARACTERS)
+    while length(text) > MESSAGE_CHARACTERS:
+        start = head(text, lambda part: length(part + _CLOSE) <= MESSAGE_CHARACTERS)
         loose = (len(start) - len(start.rstrip("`"))) % 3
         start = start[: len(start) - loose]  # never in the middle of a fence
         fences = list(_FENCE.finditer(start))
@@ -32,6 +32,6 @@ def split_post(text: str) -> list[str]:
     return [message for message in (*messages, text) if message.strip()]
 
 
-def _length(text: str) -> int:
+def length(text: str) -> int:
     """In UTF-16 units: the strictest way to count an emoji."""
     return len(text.encode("utf-16-le")) // 2

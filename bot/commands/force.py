@@ -1,0 +1,77 @@
+"""`/force`, `/pause`, `/resume` and `/block`: what an operator can do without asking her."""
+
+import discord
+from discord import app_commands
+
+from bot.commands.common import Interaction, acknowledge, require_operator, signer, tell
+from bot.contents import identifier
+from council import force as forcing
+from council.force import Signature
+from house.errors import UsageError
+from house.text import counted
+from letters import intake
+
+_WHY = "Your reason, which is public"
+
+
+@app_commands.command(description="Replace her seed. It is recorded as force, under your name.")
+@app_commands.describe(seed="The question for her next deep cycle", why=_WHY)
+async def force(interaction: Interaction, seed: str, why: str) -> None:
+    require_operator(interaction)
+    await acknowledge(interaction)
+    async with interaction.client.db.write() as tx:
+        await forcing.replace_seed(tx, seed, Signature(signer(interaction), why))
+    await tell(
+        interaction,
+        "Her seed is replaced. The record and her house channel say so, under your name.",
+    )
+
+
+@app_commands.command(description="Stop her turns and cycles, as force. Mail is still stored.")
+@app_commands.describe(why=_WHY)
+async def pause(interaction: Interaction, why: str) -> None:
+    require_operator(interaction)
+    await acknowledge(interaction)
+    async with interaction.client.db.write() as tx:
+        await forcing.pause(tx, Signature(signer(interaction), why))
+    await tell(interaction, "She is paused after the turn or stage in hand, until `/resume`.")
+
+
+@app_commands.command(description="End a pause.")
+async def resume(interaction: Interaction) -> None:
+    require_operator(interaction)
+    await acknowledge(interaction)
+    async with interaction.client.db.write() as tx:
+        await forcing.resume(tx, signer(interaction))
+    await tell(interaction, "The pause is over.")
+
+
+@app_commands.command(description="Refuse new letters from a member. Those that wait stay.")
+@app_commands.describe(
+    member="Whose letters",
+    lift="Accept their letters again",
+    withdraw="Also take their waiting letters out of her mailbox, as force",
+    why="Your reason for withdrawing, which is public",
+)
+async def block(
+    interaction: Interaction,
+    member: discord.User,
+    lift: bool = False,
+    withdraw: bool = False,
+    why: str = "",
+) -> None:
+    require_operator(interaction)
+    await acknowledge(interaction)
+    if lift and withdraw:
+        raise UsageError("Choose lift or withdraw, not both. Nothing was changed.")
+    sender = identifier(member.id)
+    text = f"New letters from {member.mention} are {'accepted' if lift else 'refused'}."
+    async with interaction.client.db.write() as tx:
+        await intake.block(tx, sender, blocked=not lift)
+        if withdraw:
+            count = await forcing.withdraw_mail(tx, sender, Signature(signer(interaction), why))
+            text += f" {counted(count, 'waiting letter')} withdrawn."
+    await tell(interaction, text)
+
+
+COMMANDS = (force, pause, resume, block)
