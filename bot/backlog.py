@@ -35,7 +35,7 @@ class Deleted:
 
 @dataclass(frozen=True)
 class InDoubt:
-    """A waiting letter that may have been edited or deleted during a gap."""
+    """A waiting letter or a remark that may have been edited or deleted during a gap."""
 
     id: int
     channel_id: int

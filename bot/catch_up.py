@@ -5,13 +5,15 @@ import asyncio
 import discord
 from discord.utils import snowflake_time, time_snowflake
 
-from bot import bookmark, routing
+from bot import bookmark, remarks, routing
 from bot.backlog import Arrived, InDoubt
 from bot.faults import unless_refused
 from bot.session import Bot
 from letters import shelf
 
 CHANNELS_AT_ONCE = 8
+
+Place = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.Thread
 
 
 async def catch_up(bot: Bot) -> None:
@@ -33,7 +35,7 @@ async def catch_up(bot: Bot) -> None:
     turns = asyncio.Semaphore(CHANNELS_AT_ONCE)
     searches = [_search(bot, bot.get_partial_messageable(dm), after, turns) for dm in dms]
     searches += [_search_guild(bot, guild, after, turns) for guild in bot.served_guilds]
-    _raise_any(await asyncio.gather(*searches, return_exceptions=True))
+    _raise_any(await asyncio.gather(*searches, _reread_room(bot), return_exceptions=True))
     bot.backlog.reached(newest)
 
 
@@ -53,11 +55,29 @@ async def _search(
     async with turns:
         with unless_refused():
             async for message in place.history(limit=None, after=discord.Object(after)):
-                if await routing.is_letter(bot, message):
+                if await routing.route(bot, message):
                     bot.backlog.found(Arrived(message.id, message))
 
 
-Place = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.Thread
+async def _reread_room(bot: Bot) -> None:
+    """Finds edited and deleted remarks a page at a time, since there may be hundreds."""
+    room = bot.get_channel(bot.settings.discord.shared_channel_id or 0)
+    if not isinstance(room, Place) or not room.permissions_for(room.guild.me).read_message_history:
+        return
+    async with bot.db.read() as tx:
+        unseen = await remarks.stored_in(tx, room.id)
+    if not unseen:
+        return
+    first, last = min(unseen), max(unseen)
+    with unless_refused():
+        async for message in room.history(limit=None, after=discord.Object(first - 1)):
+            if message.id > last:
+                break
+            if message.id in unseen and message.edited_at:
+                bot.backlog.found(Arrived(message.id, message))
+            unseen.discard(message.id)
+        for message_id in unseen:
+            bot.backlog.found(InDoubt(message_id, room.id))
 
 
 def _places(guild: discord.Guild) -> list[Place]:

@@ -26,7 +26,7 @@ from house.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_GATEWAY = 0
+_CONNECTION = 0
 _WRONG_TOKEN = f"Discord does not accept the token. {TOKEN_CURE}"
 _CLOSED_FOR = {
     4004: _WRONG_TOKEN,
@@ -75,9 +75,9 @@ async def serve(
                     raise AjarError(cure) from error
                 # Only a connection that lasted ends the back-off, or a flapping one would not.
                 if bot.ws is not None and db.clock.elapsed() - began > LONGEST_PAUSE:
-                    backoff.clear(_GATEWAY)
-                backoff.failed(_GATEWAY, error)
-            await db.clock.sleep(backoff.wait(_GATEWAY))
+                    backoff.clear(_CONNECTION)
+                backoff.failed(_CONNECTION, error)
+            await db.clock.sleep(backoff.wait(_CONNECTION))
 
 
 async def _stay_connected(
@@ -85,9 +85,9 @@ async def _stay_connected(
 ) -> NoReturn:
     async with bot:
         await bot.login(token)
-        await _publish_commands(bot)
         try:
             async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(_publish_commands(Tree(bot)))
                 tasks.create_task(_work(bot, bell, connected))
                 # discord.py still resumes by itself. Its own retries would log a traceback each.
                 await bot.connect(reconnect=False)
@@ -105,13 +105,21 @@ async def _work(bot: Bot, bell: Bell, connected: Callable[[], None]) -> None:
         tasks.create_task(Poster(bot, bell).run())
 
 
-async def _publish_commands(bot: Bot) -> None:
-    try:
-        await Tree(bot).sync()
-    except discord.HTTPException as error:
-        if not is_final(error):
-            raise
-        log.warning("Mail works, but Discord refused the slash commands: %s", described(error))
+async def _publish_commands(tree: Tree) -> None:
+    """Beside the mail and not before it: this request has a daily limit of its own."""
+    clock = tree.client.db.clock
+    backoff = Backoff(clock, "The slash commands are not registered yet")
+    while True:
+        try:
+            await tree.sync()
+        except Exception as error:
+            if isinstance(error, discord.HTTPException) and is_final(error):
+                log.warning("Mail works, but Discord refused the commands: %s", described(error))
+                return
+            backoff.failed(_CONNECTION, error)
+            await clock.sleep(backoff.wait(_CONNECTION))
+        else:
+            return
 
 
 def _cure(error: Exception) -> str | None:

@@ -43,17 +43,19 @@ def outside(message: discord.Message) -> Incoming:
     )
 
 
-async def whole(bot: Bot, message: discord.Message) -> Incoming:
-    """The letter with its body. Text files are downloaded unless they cannot be within the limit."""
-    pieces: list[Piece] = [message, *message.message_snapshots]
+async def whole(bot: Bot, message: discord.Message, *, forwards: bool = True) -> Incoming:
+    """With its body. Text files are downloaded unless they cannot be within the limit."""
+    pieces: list[Piece] = [message, *(message.message_snapshots if forwards else ())]
     size = sum(file.size for piece in pieces for file in piece.attachments if _charset(file))
     # One character more is allowed for a byte-order mark.
     if size > _BYTES_PER_CHARACTER * (bot.settings.mail.max_characters + 1):
         return outside(message).but(oversized=True)
 
     paragraphs = [_with_names(bot, message), *await _enclosures(bot, message)]
-    for forward in message.message_snapshots:
+    for forward in pieces[1:]:
         paragraphs += [f"[Forwarded]\n{forward.content}", *await _enclosures(bot, forward)]
+    if message.message_snapshots and not forwards:
+        paragraphs.append("[A forwarded message: left out]")
     body = "\n\n".join(filter(None, paragraphs))
     if not (body or message.content or message.guild is None or bot.intents.message_content):
         return outside(message).but(objection=_HIDDEN)

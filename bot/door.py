@@ -1,17 +1,18 @@
-"""Works through the backlog: stores letters, tells their senders, and follows their edits."""
+"""Works through the backlog: stores letters and remarks, tells senders, and follows edits."""
 
 from contextlib import suppress
 from typing import NoReturn
 
 import discord
 
-from bot import bookmark, contents, routing, survey
+from bot import bookmark, contents, remarks, routing, survey
 from bot.backlog import Arrived, Deleted, Edited, Event, Gap, InDoubt
 from bot.catch_up import catch_up
 from bot.contents import identifier
 from bot.faults import UNKNOWN_MESSAGE, is_final
+from bot.remarks import Remark
 from bot.session import Bot
-from house.errors import StorageError
+from house.errors import AjarError, StorageError
 from letters import intake
 
 STORED = "\N{INCOMING ENVELOPE}"
@@ -46,14 +47,33 @@ async def _handle(bot: Bot, event: Event) -> None:
             await catch_up(bot)
             await survey.report(bot)
         case Arrived(message=message):
-            if await routing.is_letter(bot, message):
-                await _take(bot, message)
+            await _arrived(bot, message)
         case Edited(message=message):
-            await _revise(bot, message)
+            await _edited(bot, message)
         case Deleted():
             await _withdraw(bot, event.id)
         case InDoubt():
             await _look_again(bot, event)
+
+
+async def _arrived(bot: Bot, message: discord.Message) -> None:
+    match await routing.route(bot, message):
+        case routing.Letter():
+            await _take(bot, message)
+        case Remark() as remark:
+            stored = await remarks.take(bot, message, remark)
+            if remark.answers:
+                await _acknowledge(bot, message, STORED if stored else REFUSED)
+        case routing.Unsettled():
+            raise AjarError("A message answers a post whose delivery is still being checked.")
+
+
+async def _edited(bot: Bot, message: discord.Message) -> None:
+    match await routing.as_before(bot, message):
+        case routing.Letter():
+            await _revise(bot, message)
+        case Remark() as remark:
+            await remarks.take(bot, message, remark)
 
 
 async def _take(bot: Bot, message: discord.Message) -> None:
@@ -101,6 +121,7 @@ async def _revise(bot: Bot, message: discord.Message) -> None:
 async def _withdraw(bot: Bot, message_id: int) -> None:
     async with bot.db.write() as tx:
         await intake.withdraw(tx, identifier(message_id))
+        await remarks.withdraw(tx, message_id)
 
 
 async def _look_again(bot: Bot, doubt: InDoubt) -> None:
@@ -115,4 +136,4 @@ async def _look_again(bot: Bot, doubt: InDoubt) -> None:
         if error.code == UNKNOWN_MESSAGE:
             await _withdraw(bot, doubt.id)
     else:
-        await _revise(bot, message)
+        await _edited(bot, message)

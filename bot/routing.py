@@ -1,35 +1,58 @@
-"""Decides whether a message on Discord is a letter."""
+"""Decides what a message on Discord is: a letter, a remark, or none of the house's business."""
+
+from dataclasses import dataclass
 
 import discord
 
+from bot import remarks
+from bot.contents import identifier
 from bot.faults import unless_refused
+from bot.remarks import Remark
 from bot.session import Bot
-from letters import outbox
-from letters.outbox import Purpose
+from letters import intake, outbox
+from letters.outbox import Post
 
 _WRITTEN = (discord.MessageType.default, discord.MessageType.reply)
+_SPOKEN_FIRST = ("transmission", "wake")
 
 
-async def is_letter(bot: Bot, message: discord.Message) -> bool:
+@dataclass(frozen=True)
+class Letter:
+    pass
+
+
+@dataclass(frozen=True)
+class Unsettled:
+    """It answers a message of the bot's that may be a post not yet noted as sent."""
+
+
+Route = Letter | Remark | Unsettled | None
+
+
+async def route(bot: Bot, message: discord.Message) -> Route:
     if not _may_write(bot, message):
-        return False
-    match await _in_reply_to(bot, message):
-        case "reply" | "notice":
-            return True
-        case "transmission" | "wake":
-            return False
-        case "alarm":
-            # A reply pings by default, and operators who discuss an alarm are not writing to her.
-            mentioned = bot.user_id in message.raw_mentions
-        case None:
-            mentioned = any(user.id == bot.user_id for user in message.mentions)
-    return (
-        message.guild is None
-        or mentioned
-        # Discord's autocomplete offers the bot's own role under the same name as the bot.
-        or message.guild.self_role in message.role_mentions
-        or await _is_letter_channel(bot, message.channel)
-    )
+        return None
+    if earlier := await as_before(bot, message):
+        return earlier
+    post = await _answered(bot, message)
+    if isinstance(post, Unsettled):
+        return post
+    if post and post.purpose in _SPOKEN_FIRST:
+        return Remark(post)
+    if await _is_for_nova(bot, message, post):
+        return Letter()
+    return Remark() if message.channel.id == bot.settings.discord.shared_channel_id else None
+
+
+async def as_before(bot: Bot, message: discord.Message) -> Letter | Remark | None:
+    """A message stays what it was at first, so that no edit moves a letter into the room."""
+    async with bot.db.read() as tx:
+        if await intake.earlier_verdict(tx, identifier(message.id)):
+            return Letter()
+        if not await remarks.is_known(tx, message.id):
+            return None
+    post = await _answered(bot, message)
+    return Remark(post if isinstance(post, Post) and post.purpose in _SPOKEN_FIRST else None)
 
 
 def _may_write(bot: Bot, message: discord.Message) -> bool:
@@ -42,14 +65,32 @@ def _may_write(bot: Bot, message: discord.Message) -> bool:
     )
 
 
-async def _in_reply_to(bot: Bot, message: discord.Message) -> Purpose | None:
-    """Why the bot posted the message that this one answers, if it answers one of the bot's."""
-    answered = message.reference and message.reference.message_id
-    if message.type is not discord.MessageType.reply or not answered:
+async def _answered(bot: Bot, message: discord.Message) -> Post | Unsettled | None:
+    """The post that this message is a reply to, if it is a reply to one."""
+    reference = message.reference
+    if message.type is not discord.MessageType.reply or not (reference and reference.message_id):
         return None
+    answered = reference.resolved
     async with bot.db.read() as tx:
-        post = await outbox.posted_as(tx, answered)
-    return None if post is None else post.purpose
+        if post := await outbox.posted_as(tx, reference.message_id):
+            return post
+        ours = isinstance(answered, discord.Message) and answered.author.id == bot.user_id
+        return Unsettled() if ours and await outbox.is_sending(tx, message.channel.id) else None
+
+
+async def _is_for_nova(bot: Bot, message: discord.Message, answered: Post | None) -> bool:
+    if answered is None:
+        called = any(user.id == bot.user_id for user in message.mentions)
+    else:
+        # A reply pings by default, and operators who discuss an alarm are not writing to her.
+        called = answered.purpose != "alarm" or bot.user_id in message.raw_mentions
+    return (
+        called
+        or message.guild is None
+        # Discord's autocomplete offers the bot's own role under the same name as the bot.
+        or message.guild.self_role in message.role_mentions
+        or await _is_letter_channel(bot, message.channel)
+    )
 
 
 async def _is_letter_channel(bot: Bot, channel: discord.abc.Snowflake) -> bool:

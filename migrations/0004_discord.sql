@@ -7,3 +7,12 @@ CREATE TABLE discord_bookmark (
 
 -- A bot cannot list its DM channels.
 CREATE TABLE discord_dms (user_id INTEGER PRIMARY KEY, channel_id INTEGER NOT NULL) STRICT;
+
+-- The newest messages that went to the room or the wire, so that each is taken once, even after
+-- its text is erased, and so that edits and deletions during a gap can be found.
+CREATE TABLE discord_remarks (
+    message_id INTEGER PRIMARY KEY,
+    channel_id INTEGER NOT NULL,
+    edited_at REAL NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('stored', 'refused', 'deleted'))
+) STRICT;

@@ -1,6 +1,7 @@
 """The cloud APIs that Reach speaks. Each makes one request: no retry, redirect or fallback."""
 
 import asyncio
+import importlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated
@@ -68,7 +69,9 @@ class Anthropic:
     async def generate(
         self, to: Destination, prompt: Prompt, max_tokens: int, key: str | None
     ) -> Reply:
-        import anthropic  # slow, and a preview has no use for it
+        # It takes seconds to import. A preview has no use for it, and Discord's loop cannot wait.
+        await asyncio.to_thread(importlib.import_module, "anthropic")
+        import anthropic
 
         assert to.name is not None and key is not None  # the settings require both
         # With the address and key given, the SDK looks for neither in the environment.

@@ -63,8 +63,7 @@ async def receive(tx: Transaction, settings: Settings, incoming: Incoming) -> St
     if why := await _objection(tx, settings, incoming):
         if incoming.key is not None:
             await tx.run("INSERT INTO turned_away VALUES (?, ?)", incoming.key, why)
-        # One notice a minute at most, or a flood of messages would become a flood of ours.
-        await _notify(tx, incoming, f"refused:{incoming.sender_id}:{tx.now // 60}", why)
+        await tell_refusal(tx, incoming, why)
         return TurnedAway(why)
 
     address = incoming.address or Address()
@@ -107,6 +106,11 @@ async def send_receipt(tx: Transaction, incoming: Incoming) -> None:
     welcomed = welcome is not None and welcome.address == incoming.address
     if not welcomed and await is_waiting(tx, incoming.key):
         await _notify(tx, incoming, f"receipt:{incoming.key}", "Your letter is stored, sealed.")
+
+
+async def tell_refusal(tx: Transaction, incoming: Incoming, why: str) -> None:
+    """One notice a minute at most, or a flood of messages would become a flood of ours."""
+    await _notify(tx, incoming, f"refused:{incoming.sender_id}:{tx.now // 60}", why)
 
 
 def sealed_notice(settings: Settings) -> str:
@@ -165,6 +169,10 @@ async def block(tx: Transaction, sender_id: str, *, blocked: bool) -> None:
     )
 
 
+async def is_blocked(tx: Transaction, sender_id: str) -> bool:
+    return bool(await tx.value("SELECT blocked FROM senders WHERE id = ?", sender_id))
+
+
 async def note(tx: Transaction, letter: int, event: str, turn: int | None = None) -> None:
     facts = {"letter": letter, "event": event}
     await record.append(tx, record.Kind.LETTER, record.HOUSE, facts, turn=turn)
@@ -178,7 +186,7 @@ async def _withdraw(tx: Transaction, letter: int) -> None:
 
 async def _objection(tx: Transaction, settings: Settings, incoming: Incoming) -> str | None:
     sender, limits = incoming.sender_id, settings.mail
-    if await tx.value("SELECT blocked FROM senders WHERE id = ?", sender):
+    if await is_blocked(tx, sender):
         return "This letter was not stored: an operator has blocked new letters from you."
     if why := _unfit(settings, incoming):
         return f"This letter was not stored. {why}"

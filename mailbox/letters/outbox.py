@@ -39,6 +39,8 @@ async def queue(
     tx: Transaction, key: str, purpose: Purpose, author: str, address: Address, text: str
 ) -> None:
     """Queues `text`, unless a post with this key ever was. Blank text makes no post."""
+    if purpose == "transmission" and text.strip():
+        text = f"**{author}:** {text}"  # every resident posts from the one bot account
     texts = split_post(text)
     post = texts and await tx.value(
         "INSERT OR IGNORE INTO posts (key, purpose, author, channel_id, message_id, user_id, at)"
@@ -109,6 +111,18 @@ async def posted_as(tx: Transaction, message_id: int) -> Post | None:
         message_id,
     )
     return None if row is None else _post(row)
+
+
+async def is_sending(tx: Transaction, channel_id: int) -> bool:
+    """Whether this channel may hold a message that `posted_as` does not know yet."""
+    return bool(
+        await tx.row(
+            "SELECT 1 FROM posts JOIN post_parts ON post = posts.id"
+            " WHERE state != 'posted' AND state = 'queued' AND channel_id = ?"
+            " AND tried_at IS NOT NULL AND post_parts.message_id IS NULL",
+            channel_id,
+        )
+    )
 
 
 async def _end(tx: Transaction, post: Post, state: str, cause: str | None) -> None:

@@ -8,7 +8,7 @@ import pytest
 from bot import client, door, poster, session
 from house.bell import Bell
 from house.clock import Clock
-from tests.loopback_discord.guild import Guild
+from tests.loopback_discord.guild import Guild, until
 
 __all__ = ["bot", "guild", "online"]
 
@@ -50,6 +50,7 @@ class RunningBot:
         await asyncio.wait([ready, self._task], return_when=asyncio.FIRST_COMPLETED)
         if self._task.done():
             await self.stop()
+        await until(lambda: self._guild.registered)
 
     async def stop(self):
         if task := self._task:

@@ -152,7 +152,7 @@ class Message:
             return False
         return self.reply_to is not None or bool(re.search("@everyone|@here|<@", self.content))
 
-    def as_json(self, *, readable=True):
+    def as_json(self, *, readable=True, nested=True):
         """As the API gives it. The gateway adds the server and the member."""
         data = {
             "id": str(self.id),
@@ -184,6 +184,9 @@ class Message:
                 "message_id": str(source.id),
                 "channel_id": str(source.channel.id),
             }
+        if self.reply_to and nested:
+            there = self.reply_to in self.channel.messages
+            data["referenced_message"] = self.reply_to.as_json(nested=False) if there else None
         if self.forwarded and readable:
             data["message_snapshots"] = [{"message": self.forwarded.as_json()}]
         return data
