@@ -16,6 +16,9 @@ from house.paths import WritePath
 from house.prompt import Block, Prompt, assistant, system, user
 
 NOTHING = "none"
+GRAVE = ("DEEPEN", "LESSEN", "SHED", "TAKE", "SHELVE")
+"""They change her weights or her seed, or end a letter, so a best guess is not enough."""
+SURE = 0.6
 
 
 async def turn_dial(
@@ -29,12 +32,7 @@ async def turn_dial(
         return await _from_a_list(nova, turn, prompt, wish, guide)
     if wish is None:
         return thought  # odds on no wish would be the wording's, and not hers
-    said = Block(WritePath.THOUGHTS, EXECUTIVE, wish, "You said:", "quoted")
-    given = fitted(nova.executive, said, nova.executive.context // 3)
-    named = await _name_channel(nova, turn, given, guide)
-    if not isinstance(named, Spoke):
-        return named
-    return await _name_verb(nova, turn, given, guide[named.text])
+    return await _by_name(nova, turn, wish, guide)
 
 
 async def _from_a_list(
@@ -52,36 +50,49 @@ async def _from_a_list(
     return await nova.choose(question, list(moves), "dial", partial(_as_move, moves, guide.moves))
 
 
-async def _name_channel(nova: Nova, turn: Occasion, given: list[Block], guide: Guide) -> Outcome:
-    names = [line.name for line in guide.lines]
-    prompt = (
-        system(nova.role("naming")),
-        user(nova.frame("name_channel", lines=guide.lines), *given, nova.frame("which_channel")),
-        assistant(nova.frame("channel_is")),
+async def _by_name(nova: Nova, turn: Occasion, wish: str, guide: Guide) -> Outcome:
+    """She names a channel and then a verb, as the start of one plain answer."""
+    said = Block(WritePath.THOUGHTS, EXECUTIVE, wish, "You said:", "quoted")
+    given = fitted(nova.executive, said, nova.executive.context // 3)
+    lines = [(x, {_word(m): does for m, does in x.special_moves.items()}) for x in guide.lines]
+    asked = system(nova.role("naming")), user(nova.frame("channels", lines=lines), *given)
+
+    def question(purpose: str, *more: Block) -> Question:
+        return Question(turn, EXECUTIVE, purpose, (*asked, assistant(*more)))
+
+    names = [*(line.name for line in guide.lines), NOTHING]
+    named = await nova.choose(
+        question("channel", nova.frame("named", channel=None)), names, "channel", _as_channel
     )
-    question = Question(turn, EXECUTIVE, "channel", prompt)
-    return await nova.choose(question, [*names, NOTHING], "channel", _as_channel)
+    if not isinstance(named, Spoke):
+        return named
+    line = guide[named.text]
+    moves = _moves_by_word(line)
+    chosen = await nova.choose(
+        question("dial", nova.frame("named", channel=line.name)),
+        list(moves),
+        "dial",
+        partial(_as_move, moves, line.moves),
+    )
+    if not isinstance(chosen, Spoke) or (move := Move.parse(chosen.text)).verb not in GRAVE:
+        return chosen
+    confirm = (
+        system(nova.role("nova")),
+        user(*given, nova.frame("confirm", does=line.special_moves[move])),
+    )
+    return await nova.choose(
+        Question(turn, EXECUTIVE, "dial", confirm), ["yes", "no"], "dial", partial(_as_sure, move)
+    )
 
 
-async def _name_verb(nova: Nova, turn: Occasion, given: list[Block], line: Line) -> Outcome:
-    special = {
-        move.object if move.verb == "SEND" else move.verb.lower(): move
-        for move in line.special_moves
-    }
-    usual = (*DELIVERING, "UNMUTE" if line.muted else "MUTE")
-    moves = {verb.lower(): Move(verb, line.name) for verb in usual} | special | {"leave": None}
-    meanings = {word: line.special_moves[move] for word, move in special.items()}
-    prompt = (
-        system(nova.role("naming")),
-        user(
-            nova.frame("name_verb"),
-            *given,
-            nova.frame("which_verb", line=line, special=meanings, words=list(moves)),
-        ),
-        assistant(nova.frame("verb_is")),
-    )
-    question = Question(turn, EXECUTIVE, "dial", prompt)
-    return await nova.choose(question, list(moves), "dial", partial(_as_move, moves, line.moves))
+def _moves_by_word(line: Line) -> dict[str, Move | None]:
+    """An impossible verb is among them too, or a wish for it would become some other move."""
+    usual = [Move(verb, line.name) for verb in (*DELIVERING, "UNMUTE" if line.muted else "MUTE")]
+    return {_word(move): move for move in (*usual, *line.special_moves)}
+
+
+def _word(move: Move) -> str:
+    return f"send to {move.object}" if move.verb == "SEND" else move.verb.lower()
 
 
 def _as_channel(answer: Answer) -> Reading:
@@ -95,6 +106,12 @@ def _as_move(moves: Mapping[str, Move | None], possible: list[Move], answer: Ans
     if move in possible:
         return Spoke(str(move)), _odds(answer)
     return Passed(), _odds(answer) | ({"wanted": str(move)} if move else {})
+
+
+def _as_sure(move: Move, answer: Answer) -> Reading:
+    if answer.odds["yes"] >= SURE:
+        return Spoke(str(move)), _odds(answer)
+    return Passed(), _odds(answer) | {"unconfirmed": str(move)}
 
 
 def _odds(answer: Answer) -> dict[str, object]:

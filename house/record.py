@@ -41,6 +41,7 @@ class Kind(StrEnum):
     CONSULT = "consult"
     CHANGE = "change"
     ADAPTER = "adapter"
+    PROBE = "probe"
     REACH = "reach"
 
 

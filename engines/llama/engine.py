@@ -13,7 +13,6 @@ from engines.llama.chat import Step, token_count
 from engines.llama.jobs import Job, Speech, Weighing
 from engines.llama.sampling import Dice
 from engines.llama.worker import Worker
-from house.errors import AjarError
 from house.outcomes import Fault
 from house.prompt import Prompt
 from house.settings.models import ModelSettings
@@ -69,12 +68,9 @@ class LlamaEngine:
         return Answer(choice, ran, token_count(steps), 1, weighing.reused, choice=choice, odds=odds)
 
     async def seat(self, adapter: Adapter | None) -> None:
-        job = Job(adapter=adapter)
-        self._worker.submit(job)
-        try:
-            self.seated = await asyncio.wrap_future(job.done)
-        except RuntimeError as error:
-            raise AjarError(str(error)) from None
+        if adapter is not None:
+            await asyncio.to_thread(self._worker.lora.load, adapter)
+        self.seated = adapter
 
     def apart(self) -> "LlamaEngine":
         return LlamaEngine(self._worker, self._model)
@@ -88,7 +84,7 @@ class LlamaEngine:
         except (jinja2.TemplateError, ValueError) as error:
             return Fault(f"the model's chat template refused the prompt ({error})")
 
-    async def _run(self, job: Speech | Weighing, sampling: object) -> dict[str, object] | Fault:
+    async def _run(self, job: Job, sampling: object) -> dict[str, object] | Fault:
         """Returns the provenance."""
         if token_count(job.steps) >= self.context:
             return Fault(f"the prompt does not fit a context of {self.context} tokens")

@@ -1,4 +1,4 @@
-"""What a model's worker does: speak, weigh options, and try an adapter on."""
+"""What a model's worker does: speak, and weigh options."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -14,16 +14,14 @@ from engines.llama.sampling import Dice
 
 
 @dataclass(eq=False, kw_only=True)
-class Job:
-    """As it stands, it only has the worker apply its adapter."""
-
+class _Job:
     adapter: Adapter | None = None
     done: "Future[Adapter | None]" = field(default_factory=Future)
     """Gives the adapter that was really applied while it ran."""
 
 
 @dataclass(eq=False)
-class Speech(Job):
+class Speech(_Job):
     steps: list[Step]
     dice: Dice
     room: int
@@ -34,12 +32,15 @@ class Speech(Job):
 
 
 @dataclass(eq=False)
-class Weighing(Job):
+class Weighing(_Job):
     steps: list[Step]
     spellings: Mapping[tuple[int, ...], str]
     """Each way to write an option, and the option. None is the start of another."""
     odds: dict[str, float] = field(default_factory=dict)
     reused: int = 0
+
+
+Job = Speech | Weighing
 
 
 def weigh(

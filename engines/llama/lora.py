@@ -2,6 +2,7 @@
 
 import ctypes
 import hashlib
+import threading
 
 import llama_cpp
 
@@ -13,38 +14,43 @@ from house.errors import AjarError
 
 
 class Lora:
-    """Not thread-safe: it belongs to the model's worker."""
-
     def __init__(self, weights: Weights, cache: Cache) -> None:
         self._weights = weights
         self._cache = cache
-        # The last one stays loaded, since calls with it and without it may take turns.
-        self._loaded: tuple[str, llama_cpp.llama_adapter_lora_p] | None = None
+        self._handles: dict[str, llama_cpp.llama_adapter_lora_p] = {}
+        self._lock = threading.RLock()
         self.applied: Adapter | None = None
 
+    def load(self, adapter: Adapter) -> llama_cpp.llama_adapter_lora_p:
+        """From any thread, and without waiting for whoever is speaking."""
+        with self._lock:
+            if adapter.sha256 not in self._handles:
+                self._handles[adapter.sha256] = self._read(adapter)
+            return self._handles[adapter.sha256]
+
     def apply(self, adapter: Adapter | None) -> None:
-        """No call may be in progress: all that is cached was computed with the old weights."""
+        """For the worker, with no call in progress: all that is cached is of the old weights."""
         if adapter == self.applied:
             return
-        self._set([], [])
-        self.applied = None
-        if adapter is not None:
-            self._set([self._load(adapter)], [adapter.strength])
+        with self._lock:
+            handles = [self.load(adapter)] if adapter else []
+            self._cache.clear()
+            if llama_cpp.llama_set_adapters_lora(
+                self._cache.context,
+                (llama_cpp.llama_adapter_lora_p_ctypes * len(handles))(*handles),
+                len(handles),
+                (ctypes.c_float * 1)(adapter.strength if adapter else 0),
+            ):
+                raise AjarError(f"llama.cpp could not change adapters ({library.last_error()})")
             self.applied = adapter
+            # Without one, the last stays loaded: her calls and a resident's take turns.
+            for stale in set(self._handles) - {adapter.sha256} if adapter else ():
+                llama_cpp.llama_adapter_lora_free(self._handles.pop(stale))
+            # The first decode after a change reads the model's list of adapters, as `load` does.
+            self._cache.read([0])
+            self._cache.clear()
 
-    def _set(self, handles: list[llama_cpp.llama_adapter_lora_p], scales: list[float]) -> None:
-        self._cache.clear()
-        if llama_cpp.llama_set_adapters_lora(
-            self._cache.context,
-            (llama_cpp.llama_adapter_lora_p_ctypes * len(handles))(*handles),
-            len(handles),
-            (ctypes.c_float * len(scales))(*scales),
-        ):
-            raise AjarError(f"llama.cpp could not change adapters ({library.last_error()})")
-
-    def _load(self, adapter: Adapter) -> llama_cpp.llama_adapter_lora_p:
-        if self._loaded and self._loaded[0] == adapter.sha256:
-            return self._loaded[1]
+    def _read(self, adapter: Adapter) -> llama_cpp.llama_adapter_lora_p:
         try:
             with adapter.file.open("rb") as stream:
                 digest = hashlib.file_digest(stream, "sha256").hexdigest()
@@ -58,7 +64,4 @@ class Lora:
                 f"{adapter.file.name} is no adapter for {self._weights.file.name} "
                 f"({library.last_error()})"
             )
-        if self._loaded:
-            llama_cpp.llama_adapter_lora_free(self._loaded[1])
-        self._loaded = adapter.sha256, handle
         return handle

@@ -41,7 +41,7 @@ class Worker:
         except BaseException:
             self.weights.close()
             raise
-        self._lora = Lora(self.weights, self._cache)
+        self.lora = Lora(self.weights, self._cache)
         self._arrivals: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._waiting: deque[Job] = deque()
         self._speakers: list[_Speaker] = []
@@ -81,11 +81,11 @@ class Worker:
         """Reads waiting prompts one by one, so that each finds the start it shares cached."""
         while self._waiting and not self._crowded and len(self._speakers) < MOST_SPEAKING:
             job = self._waiting[0]
-            if self._speakers and job.adapter != self._lora.applied:
+            if self._speakers and job.adapter != self.lora.applied:
                 return  # an adapter applies to a whole batch
             try:
                 if not job.done.cancelled():
-                    self._lora.apply(job.adapter)
+                    self.lora.apply(job.adapter)
                     self._start(job)
             except AjarError as error:
                 self._settle(job, error)
@@ -103,7 +103,6 @@ class Worker:
                 job.odds = weigh(self._cache, strand, job.spellings)
             finally:
                 self._cache.release(strand)
-        if not isinstance(job, Speech):
             self._settle(job)
             return
         strand, reused = self._cache.read([*job.steps, *job.tokens])
@@ -157,7 +156,7 @@ class Worker:
     def _settle(self, job: Job, error: Exception | None = None) -> None:
         with suppress(InvalidStateError):  # its caller was cancelled
             if error is None:
-                job.done.set_result(self._lora.applied)
+                job.done.set_result(self.lora.applied)
             else:
                 job.done.set_exception(error)
 
