@@ -14,6 +14,12 @@ class Clock:
         """Seconds from an arbitrary start, for rhythms. It only goes forward."""
         return time.monotonic()
 
+    def suspended(self) -> float:
+        """Seconds that the machine has slept through, which `elapsed` leaves out."""
+        # Linux's boot clock runs on through a suspend. On macOS the one named monotonic does.
+        awake_or_not = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
+        return time.clock_gettime(awake_or_not) - time.monotonic()
+
     async def sleep(self, seconds: float) -> None:
         """A pause in a rhythm."""
         await asyncio.sleep(seconds)

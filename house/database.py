@@ -15,6 +15,8 @@ from house.migrate import migrate
 from house.paths import WritePath
 
 BUSY_SECONDS = 15
+LOG_BYTES = 16_000_000
+"""What the log shrinks back to, after a long read has made it grow."""
 
 _CURES = {
     sqlite3.SQLITE_FULL: "The disk is full. Free some space; nothing stored so far is lost.",
@@ -22,7 +24,7 @@ _CURES = {
     sqlite3.SQLITE_BUSY: "Another program holds the database locked. Close it.",
     sqlite3.SQLITE_READONLY: "Check that this user may write to the folder.",
     sqlite3.SQLITE_CANTOPEN: "Check that this user may write to the folder, and that it has room.",
-    sqlite3.SQLITE_CORRUPT: "The file is damaged. Put back a copy of it.",
+    sqlite3.SQLITE_CORRUPT: "The file is damaged. Put a backup in its place with `ajar restore`.",
     sqlite3.SQLITE_NOTADB: "It is not a house's database. Move it away or use another --home.",
 }
 
@@ -47,6 +49,12 @@ class Transaction:
 
     async def run(self, sql: str, *values: object) -> None:
         await self.rows(sql, *values)
+
+    async def batches(self, sql: str, *values: object) -> AsyncIterator[list[sqlite3.Row]]:
+        """For results too large to hold at once."""
+        async with self._connection.execute(sql, values) as cursor:
+            while batch := list(await cursor.fetchmany(2000)):
+                yield batch
 
     @property
     def is_open(self) -> bool:
@@ -96,7 +104,7 @@ class Database:
                 await connection.executescript(
                     "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                     "PRAGMA recursive_triggers = ON; PRAGMA secure_delete = ON;"
-                    "PRAGMA trusted_schema = ON;"
+                    f"PRAGMA trusted_schema = ON; PRAGMA journal_size_limit = {LOG_BYTES};"
                 )
             database = cls(connection, file, clock or Clock())
             await database._declare_paths()
@@ -111,6 +119,30 @@ class Database:
     def read(self) -> AbstractAsyncContextManager[Transaction]:
         """A consistent view that blocks no other connection."""
         return self._transaction("BEGIN", "ROLLBACK")
+
+    @asynccontextmanager
+    async def rehearsal(self) -> AsyncIterator["Database"]:
+        """A database whose every write is undone at the end, and seen by no other connection."""
+        async with self._transaction("BEGIN IMMEDIATE", "ROLLBACK"):
+            yield _Rehearsal(self._connection, self._file, self.clock)
+
+    async def copy_to(self, file: Path) -> None:
+        """A consistent copy in one new file, with no free pages. It holds up no other connection."""
+        async with self._lock:
+            with _explained(file):
+                await self._connection.execute_fetchall("VACUUM INTO ?", [str(file)])
+
+    async def sweep(self) -> None:
+        """Rewrites the file and empties its log, so that no deleted byte is left in either."""
+        async with self._lock:
+            with _explained(self._file):
+                # secure_delete zeroes a deleted row, but not the copies left when pages were split.
+                await self._connection.execute_fetchall("VACUUM")
+                ((busy, _, _),) = await self._connection.execute_fetchall(
+                    "PRAGMA wal_checkpoint(TRUNCATE)"
+                )
+        if busy:
+            raise StorageError(f"Another program is reading {self._file}, and holds its log open.")
 
     async def _declare_paths(self) -> None:
         async with self.read() as tx:
@@ -131,6 +163,15 @@ class Database:
                 except BaseException:
                     await asyncio.shield(self._connection.rollback())
                     raise
+
+
+class _Rehearsal(Database):
+    """Its transactions are all parts of one that is open already."""
+
+    @asynccontextmanager
+    async def _transaction(self, begin: str, end: str) -> AsyncIterator[Transaction]:
+        async with self._lock:
+            yield Transaction(self._connection, self.clock.now())
 
 
 @contextmanager

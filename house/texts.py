@@ -1,28 +1,45 @@
 """Stores each text once, however many prompts hold it, with how it first entered."""
 
 import hashlib
+import secrets
 
 from house.database import Transaction
 from house.paths import WritePath
 
 ERASED = "[erased]"
+SALT_BYTES = 8
 
 
-def fingerprint(text: str) -> bytes:
-    return hashlib.sha256(text.encode()).digest()
+def fingerprint(text: str, letter: int | None = None) -> bytes:
+    """What a text is looked up by. The same words are another text in each letter."""
+    # No UTF-8 text starts with this byte.
+    scope = b"" if letter is None else b"\xff%d:" % letter
+    return hashlib.sha256(scope + text.encode()).digest()[:16]
+
+
+def mark(digest: bytes, salt: bytes, erased: bool) -> bytes:
+    """What seals know a text by. Erasure keeps this alone, which cannot confirm a guess."""
+    return digest if erased else hashlib.sha256(salt + digest).digest()
 
 
 async def keep(
-    tx: Transaction, text: str, author: str, path: WritePath | None, call: int | None = None
+    tx: Transaction,
+    text: str,
+    author: str,
+    path: WritePath | None,
+    call: int | None = None,
+    letter: int | None = None,
 ) -> int:
     """The text's id. `path` is None for what a model has just said."""
-    digest = fingerprint(text)
+    digest = fingerprint(text, letter)
     return int(
         await tx.value("SELECT id FROM texts WHERE digest = ?", digest)
         or await tx.value(
-            "INSERT INTO texts (digest, text, at, author, path, call) VALUES (?, ?, ?, ?, ?, ?)"
-            " RETURNING id",
+            "INSERT INTO texts (digest, salt, letter, text, at, author, path, call)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
             digest,
+            secrets.token_bytes(SALT_BYTES),
+            letter,
             text,
             tx.now,
             author,

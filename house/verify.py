@@ -2,15 +2,14 @@
 
 import json
 import sqlite3
-from collections.abc import AsyncIterator
+from collections import defaultdict
 from dataclasses import dataclass
 
-from house import calls, record, texts
-from house.calls import Occasion
+from house import calls, erasure, record, texts
 from house.database import Transaction
 from house.errors import AjarError
 
-_BATCH = 2000
+Remains = dict[tuple[str, int], str]
 
 
 class Tampered(AjarError):
@@ -28,41 +27,77 @@ async def verify(tx: Transaction, known_head: str | None = None) -> Verified:
 
     `known_head` is a hash that was published earlier, which the chain must still hold.
     """
+    remains = await _left_by_erasures(tx)
     seq, previous = 0, record.GENESIS
-    entries = "SELECT seq AS id, * FROM record LEFT JOIN record_bodies USING (seq) WHERE seq > ?"
-    async for row in _all(tx, entries):
-        seq += 1
-        await _check_entry(tx, row, seq, previous)
-        previous = row["hash"]
+    async for rows in tx.batches(
+        "SELECT * FROM record LEFT JOIN record_bodies USING (seq) ORDER BY seq"
+    ):
+        for row in rows:
+            seq += 1
+            _check_entry(row, seq, previous, remains)
+            previous = row["hash"]
+        await _check_seals(tx, rows)
     if await record.head(tx) != (seq, previous):
         raise Tampered(f"The record is broken after entry {seq}: its newest entries are missing.")
-    async for row in _all(tx, "SELECT id, digest, text, call FROM texts WHERE id > ?"):
-        if row["text"] is None or texts.fingerprint(row["text"]) != row["digest"]:
-            raise Tampered(f"Text {row['id']}, first stored for call {row['call']}, was changed.")
+    async for rows in tx.batches("SELECT id, digest, salt, erased, letter, text, call FROM texts"):
+        for row in rows:
+            _check_text(row, remains)
     if known_head and not await tx.row("SELECT 1 FROM record WHERE hash = ?", known_head):
         raise Tampered(f"No entry has the hash {known_head}: this is not that record.")
     return Verified(seq, previous)
 
 
-async def _check_entry(tx: Transaction, row: sqlite3.Row, seq: int, previous: str) -> None:
+async def _left_by_erasures(tx: Transaction) -> Remains:
+    """Only an erasure that is on the record excuses a change, and only the one that it made."""
+    remains: Remains = {}
+    for seq, facts in await tx.rows(
+        "SELECT seq, facts FROM record WHERE kind = 'erasure' ORDER BY seq"
+    ):
+        changes = await erasure.changes(tx, seq)
+        if f'"changes":"{record.digest(changes)}"' not in facts:
+            raise Tampered(f"The record is broken at entry {seq}: what it erased was changed.")
+        remains |= {(of, id_): left for of, id_, left in changes}
+    return remains
+
+
+def _check_entry(row: sqlite3.Row, seq: int, previous: str, remains: Remains) -> None:
     broken = f"The record is broken at entry {seq}:"
     if row["seq"] != seq:
         raise Tampered(f"{broken} it is missing.")
     fields = [row[key] for key in ("seq", "at", "kind", "actor", "turn", "facts", "body_digest")]
     if record.digest(previous, *fields) != row["hash"]:
         raise Tampered(f"{broken} it was changed or moved.")
-    if row["body_digest"] != (row["body"] and record.digest(row["salt"], row["body"])):
+    body = row["body"] and record.digest(row["salt"], row["body"])
+    if body != remains.get(("body", seq), row["body_digest"]):
         raise Tampered(f"{broken} its body was changed or removed.")
-    facts = json.loads(row["facts"])
-    if "seal" in facts:
-        kind = row["kind"]
-        if await calls.seal(tx, Occasion(kind, facts[kind])) != facts["seal"]:
-            raise Tampered(f"{broken} a prompt or output of {kind} {facts[kind]} was changed.")
 
 
-async def _all(tx: Transaction, query: str) -> AsyncIterator[sqlite3.Row]:
-    after = -(2**63)
-    while rows := await tx.rows(f"{query} ORDER BY 1 LIMIT {_BATCH}", after):
-        for row in rows:
-            yield row
-        after = rows[-1]["id"]
+async def _check_seals(tx: Transaction, rows: list[sqlite3.Row]) -> None:
+    sealed = defaultdict(list)
+    for row in rows:
+        if "seal" in (facts := json.loads(row["facts"])):
+            sealed[row["kind"]].append((row["seq"], facts[row["kind"]], facts["seal"]))
+    for kind, entries in sealed.items():
+        try:
+            found = await calls.seals(tx, kind, [number for _, number, _ in entries])
+        except (ValueError, TypeError):
+            raise Tampered(
+                f"The record is broken between entries {entries[0][0]} and {entries[-1][0]}: "
+                "a stored prompt cannot be read."
+            ) from None
+        for seq, number, seal in entries:
+            if found[number] != seal:
+                raise Tampered(
+                    f"The record is broken at entry {seq}: "
+                    f"a prompt or output of {kind} {number} was changed."
+                )
+
+
+def _check_text(row: sqlite3.Row, remains: Remains) -> None:
+    text, left = row["text"], remains.get(("text", row["id"]))
+    if left or row["erased"]:
+        whole = left == record.digest(row["salt"].hex(), text)
+    else:
+        whole = text is not None and texts.fingerprint(text, row["letter"]) == row["digest"]
+    if not whole:
+        raise Tampered(f"Text {row['id']}, first stored for call {row['call']}, was changed.")

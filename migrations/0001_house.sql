@@ -26,11 +26,11 @@ CREATE TABLE record_head (
 CREATE TRIGGER record_moves_its_head AFTER INSERT ON record
 BEGIN INSERT OR REPLACE INTO record_head VALUES (1, NEW.seq, NEW.hash); END;
 
--- An erased body keeps its row, with NULL for its salt and words.
+-- Kept apart from the chain, so that a person's words can be erased from them.
 CREATE TABLE record_bodies (
     seq INTEGER PRIMARY KEY REFERENCES record,
-    salt TEXT,
-    body TEXT
+    salt TEXT NOT NULL,
+    body TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE alarms (
@@ -47,18 +47,27 @@ CREATE INDEX alarms_untold ON alarms (id) WHERE told = 0;
 -- Every text that was in a prompt or came out of a model, once, with how it first entered.
 CREATE TABLE texts (
     id INTEGER PRIMARY KEY,
-    digest BLOB NOT NULL UNIQUE,
-    text TEXT,  -- NULL once erased
+    digest BLOB NOT NULL UNIQUE,  -- once erased, the salted mark by which seals know the original
+    salt BLOB NOT NULL,
+    erased INTEGER NOT NULL DEFAULT 0,
+    letter INTEGER,  -- a letter's texts are its own, so that erasing them touches nobody else
+    text TEXT,  -- NULL once erased whole
     at REAL NOT NULL,
     author TEXT NOT NULL,
     path TEXT,  -- the write path by which it entered; NULL for what a call gave back
     call INTEGER
 ) STRICT;
+CREATE INDEX texts_by_letter ON texts (letter) WHERE letter IS NOT NULL;
 CREATE VIRTUAL TABLE texts_index USING fts5 (
     text, content = texts, content_rowid = id, columnsize = 0
 );
 CREATE TRIGGER texts_are_indexed AFTER INSERT ON texts
 BEGIN INSERT INTO texts_index (rowid, text) VALUES (NEW.id, NEW.text); END;
+CREATE TRIGGER erased_texts_are_unindexed AFTER UPDATE OF text ON texts
+BEGIN
+    INSERT INTO texts_index (texts_index, rowid, text) VALUES ('delete', OLD.id, OLD.text);
+    INSERT INTO texts_index (rowid, text) VALUES (NEW.id, NEW.text);
+END;
 
 -- Filled from the declarations in house/paths.py. A block can name no other path.
 CREATE TABLE write_paths (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
@@ -98,6 +107,7 @@ CREATE TABLE calls (
     CHECK ((words IS NOT NULL) = (outcome IS 'spoke' OR outcome IS 'refused'))
 ) STRICT;
 CREATE INDEX calls_by_occasion ON calls (during, number);
+CREATE INDEX calls_open ON calls (id) WHERE outcome IS NULL;
 CREATE TRIGGER a_call_ends_once BEFORE UPDATE ON calls WHEN OLD.outcome IS NOT NULL
 BEGIN SELECT RAISE(ABORT, 'a call ends once'); END;
 
@@ -106,4 +116,23 @@ CREATE TABLE spend (
     model TEXT NOT NULL,
     dollars REAL NOT NULL,
     PRIMARY KEY (day, model)
+) STRICT, WITHOUT ROWID;
+
+-- A person's request to be forgotten. Carrying it out takes their id and name from here too.
+CREATE TABLE forgettings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    at REAL NOT NULL,
+    sender_id TEXT UNIQUE,
+    name TEXT,
+    entry INTEGER REFERENCES record,  -- the erasure, once it is made
+    swept INTEGER NOT NULL DEFAULT 0  -- the file's free space and its log have been cleared since
+) STRICT;
+
+-- What each erasure left of a text or of an entry's body. Its entry holds a digest of these rows.
+CREATE TABLE erasures (
+    entry INTEGER NOT NULL,
+    of TEXT NOT NULL CHECK (of IN ('text', 'body')),
+    id INTEGER NOT NULL,
+    remains TEXT NOT NULL,  -- a salted digest
+    PRIMARY KEY (entry, of, id)
 ) STRICT, WITHOUT ROWID;
