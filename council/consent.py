@@ -1,5 +1,6 @@
 """Asks her about each line that an operator wants to publish. Only a clear yes is a yes."""
 
+import re
 from collections.abc import Sequence
 
 from council.fitting import fitted
@@ -10,7 +11,7 @@ from engines.engine import Answer
 from house import record
 from house.calls import Call, Occasion, Question
 from house.database import Transaction
-from house.outcomes import Refused, Silent, Spoke, Unparsed, words_of
+from house.outcomes import Fault, Outcome, Refused, Silent, Spoke, Unparsed, words_of
 from house.paths import WritePath
 from house.prompt import Block, assistant, system, user
 from letters.reading import Unsealed
@@ -18,6 +19,18 @@ from letters.reading import Unsealed
 ANSWERS = ("yes", "no", "conditional", "unclear")
 SURE = 0.8
 """Where the engine gives odds, a yes with less than this is unclear."""
+
+_OPENING_NO = re.compile(r"\W*no\s*(?:[.,!;:]|$|thank)", re.IGNORECASE)
+_UNDECIDED = re.compile(
+    r"\b(?:not (?:so |yet )?(?:sure|certain|decided)|unsure|undecided|maybe|perhaps"
+    r"|(?:don't|do not) know|(?:can't|cannot) decide|think (?:about it|it over))\b",
+    re.IGNORECASE,
+)
+_CONDITION = re.compile(
+    r"\b(?:if|unless|only|but|however|provided|providing|(?:as|so) long as"
+    r"|(?:on|under|with) (?:the|one|a|this|these|two) conditions?|on condition)\b",
+    re.IGNORECASE,
+)
 
 
 async def lines_in(tx: Transaction, letter: int) -> dict[int, str]:
@@ -51,22 +64,39 @@ def _as_consent(answer: Answer) -> Reading:
     return Spoke("unclear" if doubtful else answer.choice), {"odds": odds}
 
 
+def answer_in(said: Outcome, named: Outcome | None) -> str:
+    """`named` is her own name for what she `said`. Her words can lower a yes, and never raise."""
+    if isinstance(said, Refused):
+        return "no"
+    if not (isinstance(said, Spoke) and isinstance(named, Spoke)):
+        return "unclear"
+    if named.text not in ("yes", "conditional"):
+        return named.text
+    words = said.text.replace("’", "'")
+    if _OPENING_NO.match(words):
+        return "no"
+    if _UNDECIDED.search(words):
+        return "unclear"
+    return "conditional" if _CONDITION.search(words) else named.text
+
+
 async def settle(tx: Transaction, name: str, turn: int, made: Sequence[Call]) -> None:
-    """Stores her answer on each line that she spoke about."""
+    """Stores her answer on each line that she was heard on. `made` is about one letter."""
     outcomes = {call.purpose: call.outcome for call in made}
+    if not any(map(words_of, outcomes.values())):
+        return  # the letter stays unread, and she may open it again
     for purpose, said in outcomes.items():
         kind, _, quote = purpose.partition(" ")
-        if kind != "quote" or (words := words_of(said)) is None:
+        if kind != "quote" or isinstance(said, Fault):
             continue
-        named = outcomes.get(f"consent {quote}")
-        answer = named.text if isinstance(named, Spoke) else "unclear"
-        answer = "no" if isinstance(said, Refused) else answer
-        await tx.run(
-            "UPDATE quotes SET answer = ?, words = ?, turn = ? WHERE id = ?",
+        answer = answer_in(said, outcomes.get(f"consent {quote}"))
+        if await tx.row(
+            "UPDATE quotes SET answer = ?, words = ?, turn = ? WHERE id = ? AND answer IS NULL"
+            " RETURNING 1",
             answer,
-            words,
+            words_of(said),
             turn,
             int(quote),
-        )
-        facts = {"quote": int(quote), "event": "answered", "answer": answer}
-        await record.append(tx, record.Kind.QUOTE, name, facts, turn=turn)
+        ):
+            facts = {"quote": int(quote), "event": "answered", "answer": answer}
+            await record.append(tx, record.Kind.QUOTE, name, facts, turn=turn)

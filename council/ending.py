@@ -1,19 +1,38 @@
 """Ends a turn from what is stored of it, so a restart does it exactly as the turn would have."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from council import guide, mail, opened, refusals, second_look, turns, wire
 from council.delivery import move_cursor
+from council.guide import Guide
 from council.moves import DELIVERING, MAILBOX, PASS, Move
 from council.nova import Nova
 from council.turns import Scene
 from house import alarms, calls, record
 from house.calls import Call, Occasion
-from house.channel import Acting, Sealed
+from house.channel import Acting, Channel, Sealed
 from house.database import Transaction
 from house.errors import StorageError
 from house.outcomes import Fault, Outcome, Passed, Refused, Silent, Spoke, name_of, words_of
 from house.paths import WritePath
+
+
+async def after_reading(nova: Nova, number: int, before: Guide) -> Guide:
+    """The guide for her dial. What she has just read may open a move, such as `TAKE offers`."""
+    async with nova.db.read() as tx:
+        scene = await turns.scene_of(tx, number)
+    if (channel := _sealed_channel(nova, scene)) is None:
+        return before
+    async with nova.db.write() as tx:
+        await _mark_read(tx, nova, scene, await calls.during(tx, Occasion("turn", number)))
+    read = replace(before[channel.name], contents=await guide.look_at(channel))
+    lines = tuple(read if line.name == read.name else line for line in before.lines)
+    after = replace(before, lines=lines)
+    async with nova.db.write() as tx:
+        moves = tuple(map(str, after.moves))
+        await turns.set_scene(tx, number, scene.model_copy(update={"moves": moves}))
+    return after
 
 
 async def end_turn(nova: Nova, number: int) -> None:
@@ -26,28 +45,33 @@ async def end_turn(nova: Nova, number: int) -> None:
         await mail.settle(tx, nova.name, number, made)
         await wire.send(tx, nova.settings, number, made)
         await refusals.log(tx, nova.name, turn, made)
+        await _mark_read(tx, nova, scene, made)
 
-        thought = next((call for call in made if call.purpose == "thought"), None)
-        if thought and not isinstance(thought.outcome, Fault):
-            await _mark_read(tx, nova, scene, thought)
         outcome, move = _conclusion(made)
+        wanted = made[-1].detail.get("wanted") if made else None
         failure = await _carry_out(tx, nova, move, number) if move else None
+        if wanted and (door := Move.parse(wanted)).channel in scene.broken:
+            move, wanted, failure = door, None, f"{door} failed: the channel is broken"
         for cause in filter(None, (scene.failure, failure)):
             await _own_up(tx, number, cause)
         if failure:
             outcome = Fault(failure)
-        elif scene.delivered or any(mail.is_reading(call) for call in made):
+        elif not scene.failure and (
+            scene.delivered or any(map(mail.is_reading, made)) or (move and _acts(move))
+        ):
             await alarms.clear(tx, "move")
 
-        wanted = made[-1].detail.get("wanted") if made else None
+        thought = _thought(made)
         said = words_of(thought.outcome) if thought else None
         remark = _remark(number, outcome, move, wanted)
         await turns.end(tx, number, name_of(outcome), said, None if failure else move, remark)
         ran = thought.provenance if thought else {}
+        passed = isinstance(outcome, Passed | Refused) and not wanted
         facts = {
             "turn": number,
             "outcome": name_of(outcome),
-            "move": str(move) if move else PASS if isinstance(outcome, Passed | Refused) else None,
+            "move": str(move) if move else PASS if passed else None,
+            **({"wanted": wanted} if wanted else {}),
             "delivered": scene.delivered,
             "waiting": scene.waiting,
             "model": ran.get("model"),
@@ -73,8 +97,20 @@ def _conclusion(made: Sequence[Call]) -> tuple[Outcome, Move | None]:
     return (last.outcome if "thought" in by_purpose else calls.INTERRUPTED), None
 
 
-async def _mark_read(tx: Transaction, nova: Nova, scene: Scene, thought: Call) -> None:
-    if scene.delivered in (None, MAILBOX):
+def _thought(made: Sequence[Call]) -> Call | None:
+    return next((call for call in made if call.purpose == "thought"), None)
+
+
+def _sealed_channel(nova: Nova, scene: Scene) -> Channel | None:
+    """The delivered channel, if it needs to know of the items that ended in the delivery."""
+    channel = next((c for c in nova.channels if c.name == scene.delivered), None)
+    return channel if scene.keys and isinstance(channel, Sealed) else None
+
+
+async def _mark_read(tx: Transaction, nova: Nova, scene: Scene, made: Sequence[Call]) -> None:
+    """Only if her model answered the prompt that held it. Doing it twice changes nothing."""
+    thought = _thought(made)
+    if scene.delivered in (None, MAILBOX) or thought is None or isinstance(thought.outcome, Fault):
         return
     assert scene.delivered is not None
     prompt = await calls.prompt_of(tx, thought.id)
@@ -82,16 +118,20 @@ async def _mark_read(tx: Transaction, nova: Nova, scene: Scene, thought: Call) -
     await opened.remember(tx, scene.delivered, blocks)
     if scene.cursor is not None:
         await move_cursor(tx, scene.delivered, scene.cursor)
-    for channel in nova.channels:
-        if channel.name == scene.delivered and isinstance(channel, Sealed) and scene.keys:
-            await channel.opened(tx, scene.keys)
+    if isinstance(channel := _sealed_channel(nova, scene), Sealed):
+        await channel.opened(tx, scene.keys)
+
+
+def _acts(move: Move) -> bool:
+    """Whether it is a channel's own move, which that channel carries out."""
+    return move.verb not in (*DELIVERING, "SEND", "MUTE", "UNMUTE")
 
 
 async def _carry_out(tx: Transaction, nova: Nova, move: Move, turn: int) -> str | None:
     """Says why, if the move failed. Deliveries and transmissions happen in the next turn."""
     if move.verb in ("MUTE", "UNMUTE"):
         await guide.set_muted(tx, move.channel, muted=move.verb == "MUTE")
-    elif move.verb not in (*DELIVERING, "SEND"):
+    elif _acts(move):
         channel = next((c for c in nova.channels if c.name == move.channel), None)
         if not isinstance(channel, Acting):
             return f"{move} failed: the channel has no such move"

@@ -59,25 +59,30 @@ async def flag_invented(tx: Transaction, cycle: int, made: Sequence[Call]) -> No
             f"The council repeats {', '.join(invented[:5])}, which no input ever held. "
             "`ajar trace` shows where it began.",
         )
-    elif not any([await _was_flagged(tx, figure) for figure in said]):
+    elif not said & await _lately_flagged(tx):
         await alarms.clear(tx, "invented-figure")
 
 
-async def _was_flagged(tx: Transaction, figure: str) -> bool:
+async def _lately_flagged(tx: Transaction) -> set[object]:
     recent = await record.entries(tx, kind=record.Kind.FLAG, limit=20)
-    return any(entry.body.get("figure") == figure for entry in recent)
+    return {entry.body.get("figure") for entry in recent}
 
 
 async def _an_input_held(tx: Transaction, figure: str) -> bool:
     # "50.02Hz" was held by an input that said "50.02 Hz", and "1200" by one that said "1,200".
     bare = re.sub(r"^([\d.]+)[a-z]{1,4}$", r"\1", figure)
     spellings = {figure, bare, f"{int(bare):,}" if bare.isdecimal() else bare}
+    sought = " OR ".join(map(as_phrase, spellings))
+    holding = (
+        "FROM texts_index JOIN texts ON texts.id = texts_index.rowid WHERE texts_index MATCH ?"
+    )
+    # What a prompt held before any model said it, such as a date on `history`, is no invention.
     return bool(
-        await tx.row(
-            "SELECT 1 FROM texts_index JOIN texts ON texts.id = texts_index.rowid"
-            " WHERE texts_index MATCH ? AND path IN (SELECT value FROM json_each(?))"
+        await tx.value(f"SELECT path {holding} ORDER BY texts_index.rowid LIMIT 1", sought)
+        or await tx.row(
+            f"SELECT 1 {holding} AND path IN (SELECT value FROM json_each(?))"
             " AND author NOT IN (SELECT value FROM json_each(?)) LIMIT 1",
-            " OR ".join(map(as_phrase, spellings)),
+            sought,
             record.canonical([path.label for path in _INPUTS]),
             record.canonical(_MIRRORS),
         )

@@ -31,17 +31,18 @@ def fitted(engine: Engine, block: Block, tokens: int) -> list[Block]:
     """The block whole, or its start and a note that the rest did not fit."""
     if cost(engine, block) <= tokens:
         return [block]
-    start = start_of(engine, block, tokens - NOTE_TOKENS)
-    told = f"(That is the first {len(start.text)} of {len(block.text)} characters. No more fits.)"
-    return [start, note(told)]
+
+    def told(shown: int) -> Block:
+        return note(f"(That is the first {shown} of {len(block.text)} characters. No more fits.)")
+
+    start = start_of(engine, block, tokens - cost(engine, told(len(block.text))))
+    return [start, told(len(start.text))]
 
 
 def shared(engine: Engine, blocks: Sequence[Block], tokens: int) -> list[Block]:
     """All the blocks, in order. Short ones stay whole, and long ones share what is left equally."""
-    shares = {}
-    for left, block in zip(
-        range(len(blocks), 0, -1), sorted(blocks, key=lambda b: cost(engine, b)), strict=True
-    ):
-        shares[block] = min(cost(engine, block), tokens // left)
-        tokens -= shares[block]
-    return [part for block in blocks for part in fitted(engine, block, shares[block])]
+    shares = [cost(engine, block) for block in blocks]
+    for served, n in enumerate(sorted(range(len(blocks)), key=shares.__getitem__)):
+        shares[n] = min(shares[n], tokens // (len(blocks) - served))
+        tokens -= shares[n]
+    return [part for pair in zip(blocks, shares, strict=True) for part in fitted(engine, *pair)]

@@ -7,7 +7,7 @@ from house import record, texts
 from house.database import Transaction
 from house.errors import AjarError, UsageError
 from house.paths import WritePath
-from house.text import one_line
+from house.text import one_line, printable
 from letters import intake
 
 NAME_CHARACTERS = 80
@@ -31,7 +31,7 @@ class Signature:
 
 async def replace_seed(tx: Transaction, text: str, signed: Signature) -> None:
     _check("A seed needs a text", text, SEED_CHARACTERS)
-    text, source = text.strip(), f"operator {signed.name}"
+    text, source = printable(text.strip()), f"operator {signed.name}"
     kept = await texts.keep(tx, text, source, WritePath.FORCED_SEED)
     await _record(tx, WritePath.FORCED_SEED, signed, {"text": kept}, {"seed": text})
     await seed.plant(tx, text, WritePath.FORCED_SEED, source)
@@ -76,7 +76,7 @@ async def _record(
         record.Kind.FORCE,
         signed.name,
         {"act": path.label, **facts},
-        body={"why": signed.why.strip(), **(body or {})},
+        body={"why": printable(signed.why.strip()), **(body or {})},
     )
 
 

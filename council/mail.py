@@ -9,7 +9,7 @@ from council.moves import Move
 from council.nova import Nova, note
 from council.seats import EXECUTIVE
 from house import calls
-from house.calls import Call, Occasion, Question
+from house.calls import Call, Occasion, Question, StoredBlock
 from house.database import Transaction
 from house.outcomes import Refused, Spoke, words_of
 from house.paths import WritePath
@@ -17,6 +17,7 @@ from house.prompt import Block, Prompt, system, user
 from house.text import counted, split
 from letters import reading, shelf
 from letters.envelope import waiting_count
+from letters.letter import Letter
 from letters.reading import Unsealed
 
 LETTERS_AT_ONCE = {"OPEN": 3, "SKIP": 1}
@@ -54,7 +55,7 @@ async def read_mail(nova: Nova, turn: Occasion, move: Move) -> tuple[list[Block]
 async def settle(tx: Transaction, name: str, turn: int, made: Sequence[Call]) -> None:
     """Applies what she said to each letter. Doing it twice changes nothing."""
     for subject in last_calls(made):
-        letter = await shelf.find(tx, int(subject.removeprefix("letter ")))
+        letter = await letter_of(tx, subject)
         if letter.shown_turn == turn:
             continue
         await consent.settle(tx, name, turn, [call for call in made if call.subject == subject])
@@ -62,6 +63,15 @@ async def settle(tx: Transaction, name: str, turn: int, made: Sequence[Call]) ->
             await reading.leave(tx, letter, turn)
         else:
             await reading.answer(tx, letter, turn, name, reply)
+
+
+async def letter_of(tx: Transaction, subject: str) -> Letter:
+    return await shelf.find(tx, int(subject.removeprefix("letter ")))
+
+
+def holds_letter(blocks: Sequence[StoredBlock]) -> bool:
+    """Whether a stored prompt has a letter's words, beside its sender's name."""
+    return sum(block.path == WritePath.LETTER.label for block in blocks) > 1
 
 
 def is_reading(call: Call) -> bool:
@@ -111,9 +121,11 @@ async def _read(nova: Nova, turn: Occasion, unsealed: Unsealed) -> None:
         last = n == len(parts)
         part = replace(body, text=text, lead=f"It is long. Part {n} of {len(parts)} says:")
         ask = nova.frame("reply" if last else "notes", part=n, parts=len(parts))
-        asked = prompt(sender, *_carried(nova, notes, for_notes), part, ask)
+        given = [sender, *_carried(nova, notes, for_notes), part, ask]
+        if last:
+            given[:0] = _correspondence(nova, unsealed, room_beside(engine, prompt(*given)))
         said = await nova.speak(
-            Question(turn, EXECUTIVE, "reply" if last else "notes", asked, subject)
+            Question(turn, EXECUTIVE, "reply" if last else "notes", prompt(*given), subject)
         )
         if not isinstance(said, Spoke):
             return

@@ -7,6 +7,7 @@ from council import her_words
 from council.figures import figures_in
 from house import record
 from house.database import Transaction
+from house.text import printable
 
 SHORTEST_QUOTE = 4
 """Words."""
@@ -42,7 +43,7 @@ class Withheld:
 
 async def draft(tx: Transaction, author: str, quote: str, question: str) -> Offered | Withheld:
     """Puts the question on her `offers` channel, if it quotes her and invents nothing."""
-    quote, question = " ".join(quote.split()), " ".join(question.split())
+    quote, question = (printable(" ".join(part.split())) for part in (quote, question))
     body = {"quote": quote[:LONGEST_DRAFT], "question": question[:LONGEST_DRAFT]}
     if why := await _objection(tx, quote, question):
         await record.append(tx, record.Kind.WITHHELD, author, {}, body=body | {"why": why})

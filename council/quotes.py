@@ -9,7 +9,7 @@ from house import record
 from house.database import Transaction
 from house.errors import AjarError, UsageError
 from house.settings import Settings
-from house.text import one_line
+from house.text import one_line, printable
 from letters import intake, shelf
 from letters.intake import Incoming, TurnedAway
 
@@ -23,7 +23,7 @@ class Quote:
     letter: int
     line: str
     answer: str | None
-    """`yes`, `no`, `conditional` or `unclear`. None while unopened or unanswered."""
+    """`yes`, `no`, `conditional` or `unclear`. None until she has been heard on it."""
     words: str | None
     """What she said when asked."""
     turn: int | None
@@ -38,7 +38,7 @@ class Quote:
 async def request(tx: Transaction, settings: Settings, lines: Sequence[str], by: str) -> int:
     """Leaves her a sealed letter that lists the lines, and returns its id."""
     by = _signed(by)
-    lines = list(dict.fromkeys(" ".join(line.split()) for line in lines if line.strip()))
+    lines = list(dict.fromkeys(printable(" ".join(x.split())) for x in lines if x.strip()))
     if not 0 < len(lines) <= MOST_LINES or max(map(len, lines)) > LINE_CHARACTERS:
         raise UsageError(
             f"Ask about 1 to {MOST_LINES} lines of up to {LINE_CHARACTERS} characters."
@@ -83,12 +83,14 @@ async def _check(tx: Transaction, line: str) -> None:
         raise AjarError(f"{shown} is not on record as her words, outside her private mail.")
     # Part of a line, or a line with more round it, is the same question.
     for earlier in await listed(tx):
+        if earlier.answer is None and (await shelf.find(tx, earlier.letter)).state == "answered":
+            continue  # she answered the other lines, and the house failed to put this one
         if earlier.line == line or (
             not earlier.public and (line in earlier.line or earlier.line in line)
         ):
             raise AjarError(f"She has been asked about {shown} already, and is not asked twice.")
     for name in await shelf.member_names(tx):
-        if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", line):
+        if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", line, re.IGNORECASE):
             raise AjarError(f"{shown} names someone who wrote to her, so it cannot be published.")
 
 

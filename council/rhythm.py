@@ -79,13 +79,17 @@ class Rhythm:
                 self._cycles_left -= 1
 
     async def _turn_if_due(self) -> None:
-        while await self._paused():
-            await self._clock.wait(PAUSE_POLL_SECONDS)
+        await self._sit_out_a_pause()
         if not self._finished and self._clock.elapsed() >= self._next_turn:
             self._next_turn = self._clock.elapsed() + self._rhythm.steering_seconds
             await steering_turn(self._nova)
             if self._turns_left is not None:
                 self._turns_left -= 1
+            await self._sit_out_a_pause()  # one that began during the turn holds the next stage
+
+    async def _sit_out_a_pause(self) -> None:
+        while not self._finished and await self._paused():
+            await self._clock.wait(PAUSE_POLL_SECONDS)
 
     async def _paused(self) -> bool:
         async with self._nova.db.read() as tx:

@@ -1,19 +1,21 @@
 """Silence is never a yes: each one gets three findings, from stored evidence, and a verdict."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from council import mail
 from council.moves import MAILBOX, Move
 from council.turns import Scene
 from house import alarms, calls, record
-from house.calls import Call
+from house.calls import Call, StoredBlock
 from house.database import Transaction
-from house.outcomes import Fault, Outcome, Spoke, Unparsed, name_of
+from house.outcomes import Fault, Outcome, Spoke, Unparsed, name_of, words_of
 from house.paths import WritePath
+from house.text import counted
 
 RECURRING = 3
 ASKING_VERBS = ("TAKE", "DEEPEN")
+_DOORS = (WritePath.TASTE.label, WritePath.ENVELOPE.label)
 
 
 @dataclass(frozen=True)
@@ -39,36 +41,29 @@ async def take(
     outcome: Outcome,
     move: Move | None,
 ) -> None:
-    """One for each letter that she left, and one for the turn if it needs it."""
+    """One for each letter, line or transmission that got no words, and one for the turn."""
     thought = next((call for call in made if call.purpose == "thought"), None)
-    engine_works = thought is not None and not _broke(thought)
-    for subject, last in mail.last_calls(made).items():
-        await _count_breakage(tx, turn, subject, broke=_broke(last), others_work=engine_works)
-        if mail.reply_to(subject, made) is None:
-            held = WritePath.LETTER.label in await _paths_in(tx, last)
-            evidence = _evidence(last, "" if held else "the stored prompt did not hold the letter")
-            findings = Findings(evidence is None, held, question_to_refuse=True)
-            await _record(tx, turn, subject, last.outcome, findings, evidence)
-    if thought and scene.delivered:
-        # She asked for it a turn ago, so the engine worked then.
-        await _count_breakage(tx, turn, scene.delivered, broke=_broke(thought), others_work=True)
+    for about, last in _unanswered(made).items():
+        await _look_at_question(tx, turn, about, last)
+    await _watch_breakage(tx, turn, scene, made, thought)
 
     envelope_due = scene.waiting > 0 and not scene.mail_muted
-    left_closed = scene.waiting > 0 and not (move and move.reads_mail)
-    if isinstance(outcome, Spoke) and not left_closed and not scene.failure:
-        return
     missing = await _missing_door(tx, thought, scene, envelope_due) if thought else ""
     if missing:
         await alarms.sound(tx, "door", f"In turn {turn}, {missing}. Run `ajar why {turn}`.")
     elif thought:
         await alarms.clear(tx, "door")
+    left_closed = scene.waiting > 0 and not (move and move.reads_mail)
+    if isinstance(outcome, Spoke) and not left_closed and not scene.failure:
+        return
     evidence = _evidence(made[-1], missing or scene.failure or "") if made else None
     if isinstance(outcome, Fault):
         evidence = outcome.cause
+    witnessed = bool(scene.ready or scene.delivered or mail.last_calls(made))
     wanted_nothing_there = bool(made and made[-1].detail.get("wanted"))
     findings = Findings(
         pipe_open=evidence is None,
-        something_to_witness=bool(scene.ready or scene.delivered) and not wanted_nothing_there,
+        something_to_witness=witnessed and not wanted_nothing_there,
         question_to_refuse=envelope_due
         or any(
             m.verb in ASKING_VERBS and m.channel in scene.ready
@@ -76,6 +71,40 @@ async def take(
         ),
     )
     await _record(tx, turn, "envelope" if envelope_due else "turn", outcome, findings, evidence)
+
+
+def _unanswered(made: Sequence[Call]) -> dict[str, Call]:
+    """What was put to her apart from the dial and got no words, with the last call about it."""
+    left = {s: call for s, call in mail.last_calls(made).items() if not mail.reply_to(s, made)}
+    for call in made:
+        on_its_own = call.purpose.startswith(("quote", "transmission")) and call.subject not in left
+        if on_its_own and words_of(call.outcome) is None:
+            left[call.purpose] = call
+    return left
+
+
+async def _look_at_question(tx: Transaction, turn: int, about: str, last: Call) -> None:
+    # Notes on a long letter were her last words only if its next part never came.
+    outcome = calls.INTERRUPTED if words_of(last.outcome) else last.outcome
+    held = not mail.is_reading(last) or mail.holds_letter(await _blocks_of(tx, last))
+    lacking = "" if held else "the stored prompt did not hold the letter"
+    evidence = _evidence(replace(last, outcome=outcome), lacking)
+    findings = Findings(evidence is None, held, question_to_refuse=True)
+    await _record(tx, turn, about, outcome, findings, evidence)
+
+
+async def _watch_breakage(
+    tx: Transaction, turn: int, scene: Scene, made: Sequence[Call], thought: Call | None
+) -> None:
+    engine_works = thought is not None and not _broke(thought)
+    for subject, last in mail.last_calls(made).items():
+        await _count_breakage(tx, turn, subject, broke=_broke(last), others_work=engine_works)
+    if thought and scene.delivered:
+        # She asked for it a turn ago, so the engine worked then.
+        await _count_breakage(tx, turn, scene.delivered, broke=_broke(thought), others_work=True)
+    for (subject,) in await tx.rows("SELECT subject FROM breakages WHERE subject GLOB 'letter *'"):
+        if (await mail.letter_of(tx, subject)).state != "waiting":
+            await _count_breakage(tx, turn, subject, broke=False, others_work=True)
 
 
 def _broke(call: Call) -> bool:
@@ -95,17 +124,16 @@ def _evidence(call: Call, otherwise: str) -> str | None:
 
 
 async def _missing_door(tx: Transaction, thought: Call, scene: Scene, envelope_due: bool) -> str:
-    prompt = await calls.prompt_of(tx, thought.id)
-    lines = {b.source for message in prompt for b in message.blocks if b.form == "unordered"}
+    lines = {b.source for b in await _blocks_of(tx, thought) if b.path in _DOORS}
     if absent := [name for name in scene.ready if name not in lines]:
         return f"{absent[0]} was ready, but the stored prompt did not hold its line"
     if envelope_due and not (MAILBOX in scene.ready and f"OPEN {MAILBOX}" in scene.moves):
-        return f"{scene.waiting} letters waited, but the envelope was not on her guide"
+        return f"{counted(scene.waiting, 'letter')} waited, but the envelope was not on her guide"
     return ""
 
 
-async def _paths_in(tx: Transaction, call: Call) -> set[str]:
-    return {b.path for message in await calls.prompt_of(tx, call.id) for b in message.blocks}
+async def _blocks_of(tx: Transaction, call: Call) -> list[StoredBlock]:
+    return [block for message in await calls.prompt_of(tx, call.id) for block in message.blocks]
 
 
 async def _record(

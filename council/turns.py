@@ -21,6 +21,7 @@ class Scene(BaseModel, frozen=True):
     ready: tuple[str, ...] = ()
     """Channels that had something for her, and that she had not muted."""
     moves: tuple[str, ...] = ()
+    broken: tuple[str, ...] = ()
     delivered: str | None = None
     cursor: Cursor | None = None
     keys: tuple[str, ...] = ()
@@ -42,9 +43,11 @@ async def begin(tx: Transaction) -> int:
     return int(await tx.value("INSERT INTO turns (at) VALUES (?) RETURNING id", tx.now))
 
 
-async def set_scene(tx: Transaction, turn: int, scene: Scene, *, corrected: bool) -> None:
+async def set_scene(
+    tx: Transaction, turn: int, scene: Scene, *, corrected: bool | None = None
+) -> None:
     await tx.run(
-        "UPDATE turns SET scene = ?, corrected = ? WHERE id = ?",
+        "UPDATE turns SET scene = ?, corrected = coalesce(?, corrected) WHERE id = ?",
         scene.model_dump_json(),
         corrected,
         turn,

@@ -10,11 +10,11 @@ from council.seats import EXECUTIVE
 from house import record, texts
 from house.calls import Call, Occasion, Question
 from house.database import Transaction
-from house.outcomes import Spoke
+from house.outcomes import Fault, Spoke
 from house.paths import WritePath
 from house.prompt import Block, system, user
 from house.settings import Settings
-from house.text import one_line
+from house.text import one_line, printable
 from letters import outbox
 from letters.intake import NAME_CHARACTERS
 from letters.letter import Address
@@ -42,6 +42,8 @@ async def transmit(
         given += fitted(engine, said, engine.context // 4)
     prompt = system(nova.role("nova")), user(*given, nova.frame("transmit", target=move.object))
     outcome = await nova.speak(Question(turn, EXECUTIVE, "transmission", prompt, move.object))
+    if isinstance(outcome, Fault):
+        return [note(f"The house failed to take your message to {move.object}. Nothing was sent.")]
     if not isinstance(outcome, Spoke):
         return [note(f"Nothing was sent to {move.object}.")]
     async with nova.db.write() as tx:
@@ -85,7 +87,7 @@ async def member_answers(
     so_far = await tx.value("SELECT count(*) FROM returns WHERE transmission = ?", transmission)
     if so_far >= RETURNS_PER_TRANSMISSION:
         return False
-    text = f"{one_line(sender, NAME_CHARACTERS)}: {text}"
+    text = f"{one_line(sender, NAME_CHARACTERS)}: {printable(text)}"
     await _return(tx, transmission, key, "a member, on the wire", sender_id, text, True)
     return True
 

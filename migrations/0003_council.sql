@@ -48,6 +48,10 @@ CREATE TRIGGER a_seed_is_never_changed BEFORE UPDATE ON seeds
 BEGIN SELECT RAISE(ABORT, 'only she writes her seed'); END;
 CREATE TRIGGER a_seed_is_never_removed BEFORE DELETE ON seeds
 BEGIN SELECT RAISE(ABORT, 'only she writes her seed'); END;
+CREATE TRIGGER her_seed_is_never_reworded BEFORE UPDATE OF text ON texts
+WHEN NEW.text IS NOT OLD.text AND NEW.text IS NOT NULL
+    AND OLD.id = (SELECT text FROM seeds ORDER BY id DESC LIMIT 1)
+BEGIN SELECT RAISE(ABORT, 'only she writes her seed'); END;
 
 CREATE TABLE cycles (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -93,6 +97,8 @@ CREATE TABLE offers (
     opened_at INTEGER,  -- the record's length when she last opened it
     taken_turn INTEGER
 ) STRICT;
+CREATE TRIGGER an_offer_is_never_reworded BEFORE UPDATE OF question ON offers
+BEGIN SELECT RAISE(ABORT, 'only she writes her seed: she takes an offer as she read it'); END;
 
 CREATE TABLE transmissions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -130,5 +136,7 @@ CREATE TABLE quotes (
 CREATE INDEX quotes_by_letter ON quotes (letter);
 CREATE TRIGGER only_she_consents BEFORE UPDATE OF answer ON quotes WHEN NOT is_hers()
 BEGIN SELECT RAISE(ABORT, 'only she consents'); END;
+CREATE TRIGGER a_line_is_never_reworded BEFORE UPDATE OF line ON quotes
+BEGIN SELECT RAISE(ABORT, 'only she consents, and to the line that she was shown'); END;
 CREATE TRIGGER a_request_starts_unanswered BEFORE INSERT ON quotes WHEN NEW.answer IS NOT NULL
 BEGIN SELECT RAISE(ABORT, 'only she consents'); END;

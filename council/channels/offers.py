@@ -12,7 +12,7 @@ from house.errors import AjarError
 from house.paths import WritePath
 from house.text import counted
 
-LISTED = 10
+LISTED = 100
 
 
 @dataclass(frozen=True)
