@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from ajar import layout
+from ajar import consulting, layout, learning, residence
 from ajar.assembly import assemble
 from ajar.running import Running
 from ajar.settings import checked_settings
@@ -27,6 +27,7 @@ from house.errors import StorageError
 from house.home import Home
 from house.settings import Settings
 from letters import outbox
+from senses import wiring as senses
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +78,7 @@ async def run_house(home: Home, plan: Plan, watcher: Watcher | None = None) -> N
 async def _think(
     home: Home, settings: Settings, plan: Plan, bell: Bell, woke: Callable[[int], object]
 ) -> None:
-    needed = set(seats.assign(settings).values())
+    needed = set(seats.assign(settings).values()) | residence.models_needed(home, settings)
     her_clock = Clock() if plan.wait else HurriedClock()
     async with (
         Database.open(home.database_file) as db,
@@ -89,10 +90,16 @@ async def _think(
             running = Running(home, settings, db, models, bell)
             async with db.write() as tx:
                 started = await layout.note_start(tx, running, nova)
+                await consulting.notice_changes(tx, home, settings)
             log.info("%s is awake in %s.", nova.name, home.folder)
             woke(started)
             try:
-                await until_one_ends(Rhythm(nova, plan.turns, plan.cycles).run())
+                await until_one_ends(
+                    Rhythm(nova, plan.turns, plan.cycles).run(),
+                    residence.keep(running),
+                    senses.poll(home, settings, db),
+                    learning.watch(home, settings, db),
+                )
             finally:
                 with suppress(StorageError):  # the next start does it
                     await end_the_unended(nova)

@@ -9,6 +9,7 @@ from house.clock import iso
 from house.database import Transaction
 from house.settings import Settings
 from house.text import one_line
+from learner import seating
 from letters import outbox
 from letters.envelope import waiting_count
 
@@ -56,7 +57,7 @@ async def gather(tx: Transaction, settings: Settings) -> Status:
         turns=last.id if last else 0,
         cycles=await cycles.count(tx),
         waiting=await waiting_count(tx),
-        seated=None,
+        seated=await seating.seated(tx),
         last_turn=last and str(last.move or (PASS if last.outcome == "passed" else last.outcome)),
         last_turn_at=None if turn_at is None else iso(turn_at),
         last_cycle_at=None if cycle_at is None else iso(cycle_at),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from council import container, cycles, mail, seed, turns, wire
 from council.delivery import Cursor, Delivery, cursor_of, deliver
 from council.dial import turn_dial
-from council.ending import end_turn
+from council.ending import after_reading, end_turn
 from council.fitting import fitted, room_beside, shared
 from council.guide import Guide, read_guide
 from council.moves import DELIVERING, MAILBOX, PASS, Move
@@ -56,6 +56,7 @@ async def steering_turn(nova: Nova) -> int:
             await container.log(tx, turn.number, past)
     sampling = container.LOOSER if corrected else AS_SET
     thought = await nova.speak(Question(turn, EXECUTIVE, "thought", prompt), sampling)
+    guide = await after_reading(nova, turn.number, guide)
     await turn_dial(nova, turn, prompt, thought, guide)
     await end_turn(nova, turn.number)
     return turn.number
@@ -97,6 +98,7 @@ def _scene(
         waiting=waiting,
         mail_muted=guide[MAILBOX].muted,
         ready=tuple(x.name for x in guide.lines if isinstance(x.contents, Ready) and not x.muted),
+        broken=tuple(x.name for x in guide.lines if isinstance(x.contents, Broken)),
         moves=tuple(map(str, guide.moves)),
         delivered=asked.channel if asked and got_items else None,
         cursor=delivery.cursor,

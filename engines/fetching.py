@@ -31,15 +31,20 @@ def cache_folder(repo: str) -> Path:
     return Path(root) / "models" / repo.replace("/", "--")
 
 
+def cached_file(model: ModelSettings) -> Path:
+    """Where the model's GGUF file is, or will be."""
+    repo = str(model.repo)
+    name = model.file or f"{repo.partition('/')[2]}.{model.quantisation or 'auto'}.gguf"
+    return cache_folder(repo) / Path(name).name
+
+
 def fetch(model: ModelSettings) -> Path:
     """The model's GGUF file. Once it is in the cache, this touches no network.
 
     A file gets its final name only when whole, so an interrupted fetch is simply run again.
     """
-    repo = str(model.repo)
-    folder = cache_folder(repo)
-    name = model.file or f"{repo.partition('/')[2]}.{model.quantisation or 'auto'}.gguf"
-    target = folder / Path(name).name
+    repo, target = str(model.repo), cached_file(model)
+    folder = target.parent
     if target.exists():
         return target
     try:

@@ -42,6 +42,8 @@ class Kind(StrEnum):
     CHANGE = "change"
     ADAPTER = "adapter"
     PROBE = "probe"
+    ERASURE = "erasure"
+    CLOCK = "clock"
     REACH = "reach"
 
 
