@@ -1,0 +1,1 @@
+"""The public pages: what the record shows, with nothing private in it."""

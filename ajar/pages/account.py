@@ -1,0 +1,74 @@
+"""All that the pages may say. A template is given this and nothing else."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from ajar.pages import acts, evidence, timeline, wiring
+from ajar.pages.acts import Act
+from ajar.pages.evidence import Evidence
+from ajar.pages.promises import Answer, judge
+from ajar.pages.timeline import Timeline
+from ajar.pages.wiring import Wiring
+from council import force, quotes
+from house import record
+from house.database import Transaction
+from house.home import Home
+from house.settings import Settings
+from house.verify import Tampered, Verified, verify
+from letters import shelf
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line that she agreed to. What she said when asked is not part of it, and is not here."""
+
+    words: str
+    turn: int | None
+    condition_met_by: str | None
+
+
+@dataclass(frozen=True)
+class Account:
+    at: float
+    answer: Answer
+    evidence: Evidence
+    cycles: int
+    refusals: int
+    letters: dict[str, int]
+    timeline: Timeline | None
+    wiring: Wiring
+    acts: list[Act]
+    lines: list[Line]
+    unpublished: Counter[str]
+    """The other lines that she was asked about, counted by her answer."""
+    entries: int
+    head: str
+    tampered: str | None
+
+
+async def gather(tx: Transaction, home: Home, settings: Settings) -> Account:
+    """In one transaction, so that every figure is of the record up to `head`."""
+    chain: Verified | Tampered
+    try:
+        chain = await verify(tx)
+    except Tampered as error:
+        chain = error
+    found, forced, asked = await evidence.gather(tx), await acts.gather(tx), await quotes.listed(tx)
+    paused = await force.paused_by(tx) is not None
+    entries, head = await record.head(tx)
+    return Account(
+        at=tx.now,
+        answer=judge(found, chain, len(forced), paused, tx.now),
+        evidence=found,
+        cycles=await record.count(tx, record.Kind.CYCLE),
+        refusals=await record.count(tx, record.Kind.REFUSAL),
+        letters=await shelf.tally(tx),
+        timeline=await timeline.gather(tx),
+        wiring=await wiring.gather(tx, home, settings),
+        acts=forced,
+        lines=[Line(q.line, q.turn, q.decided_by) for q in reversed(asked) if q.public],
+        unpublished=Counter(q.answer or "unanswered" for q in asked if not q.public),
+        entries=entries,
+        head=head,
+        tampered=str(chain) if isinstance(chain, Tampered) else None,
+    )

@@ -1,0 +1,162 @@
+"""Decides from the evidence whether the house keeps its word, and says why."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from ajar.pages.evidence import FAILING_RUN, Evidence
+from ajar.pages.wording import day, span
+from house.text import counted
+from house.verify import Tampered, Verified
+
+IDLE_SECONDS = 86_400
+
+
+class Standing(IntEnum):
+    """From best to worst."""
+
+    UNTRIED = 0
+    KEPT = 1
+    EXCEPTIONS = 2
+    BROKEN = 3
+
+
+_IN_SHORT = {
+    Standing.UNTRIED: "Too early to say.",
+    Standing.KEPT: "Yes, by its own record.",
+    Standing.EXCEPTIONS: "Yes, with exceptions.",
+    Standing.BROKEN: "No.",
+}
+
+
+@dataclass(frozen=True)
+class Promise:
+    key: str
+    words: str
+    standing: Standing
+    finding: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    standing: Standing
+    because: list[str]
+    promises: list[Promise]
+
+    @property
+    def in_short(self) -> str:
+        return _IN_SHORT[self.standing]
+
+    def __str__(self) -> str:
+        return " ".join([self.in_short, *self.because])
+
+
+def judge(
+    evidence: Evidence, chain: Verified | Tampered, forces: int, paused: bool, now: float
+) -> Answer:
+    found = {
+        ("doors", "Nothing is delivered unless she asks"): _asked_for(evidence),
+        ("looks", "Silence is never taken for a yes"): _looked_into(evidence),
+        ("health", "When she speaks, the house can hear"): _working(evidence, paused, now),
+        ("force", "Her choices stand"): _not_overruled(evidence, forces, paused),
+        ("chain", "The record is whole"): _whole(chain),
+    }
+    promises = [Promise(*promise, *finding) for promise, finding in found.items()]
+    worst = max(promise.standing for promise in promises)
+    if not evidence.turns and worst != Standing.BROKEN:
+        noted = [p.finding for p in promises if p.standing == Standing.EXCEPTIONS]
+        return Answer(Standing.UNTRIED, ["She has not taken a turn yet.", *noted], promises)
+    if worst > Standing.KEPT:
+        return Answer(worst, [p.finding for p in promises if p.standing == worst], promises)
+    kept = f"In {counted(evidence.turns, 'turn')}, no check below failed and nobody overruled her."
+    return Answer(Standing.KEPT, [kept], promises)
+
+
+Finding = tuple[Standing, str]
+
+
+def _asked_for(evidence: Evidence) -> Finding:
+    channels, letters = evidence.deliveries, evidence.readings
+    if unasked := _those(
+        (
+            channels.failed,
+            f"A channel was delivered unasked in {counted(channels.failed, 'turn')}.",
+        ),
+        (
+            letters.failed,
+            f"Mail that she had not opened was in {counted(letters.failed, 'prompt')}.",
+        ),
+    ):
+        return Standing.BROKEN, unasked
+    if asked := _those(
+        (channels.cases, f"A channel was delivered in {counted(channels.cases, 'turn')}."),
+        (letters.cases, f"A letter was in {counted(letters.cases, 'prompt')}."),
+    ):
+        return Standing.KEPT, f"{asked} Each time, she had asked for it the turn before."
+    return Standing.UNTRIED, "Nothing has been delivered to her yet."
+
+
+def _looked_into(evidence: Evidence) -> Finding:
+    silences = evidence.silences
+    if silences.failed:
+        return Standing.BROKEN, f"{counted(silences.failed, 'quiet turn')} got no second look."
+    if silences.cases:
+        quiet = counted(silences.cases, "turn")
+        return Standing.KEPT, f"She made no move in {quiet}. Each time, the house looked for why."
+    return Standing.UNTRIED, "No turn has ended without a move."
+
+
+def _working(evidence: Evidence, paused: bool, now: float) -> Finding:
+    broken, turns = evidence.broken_turns, counted(evidence.turns, "turn")
+    failed = (
+        f"The house failed her in {broken:,} of {turns}, last on {day(evidence.last_broken_at)}."
+    )
+    if evidence.failing_now:
+        return Standing.BROKEN, f"{failed} Her last {FAILING_RUN} turns all failed."
+    if broken and 2 * broken >= evidence.turns:
+        return Standing.BROKEN, failed
+    idle = 0 if paused or evidence.last_turn_at is None else now - evidence.last_turn_at
+    if troubles := _those(
+        (broken, failed),
+        (evidence.alarms, f"Operators have {counted(evidence.alarms, 'alarm')} sounding."),
+        (idle > IDLE_SECONDS, f"She has had no turn for {span(idle // 86_400 * 86_400)}."),
+    ):
+        return Standing.EXCEPTIONS, troubles
+    if evidence.turns:
+        return Standing.KEPT, f"Nothing broke in {turns}, and no alarm is sounding."
+    return Standing.UNTRIED, "She has not taken a turn yet."
+
+
+def _not_overruled(evidence: Evidence, forces: int, paused: bool) -> Finding:
+    if planted := evidence.seeds.failed:
+        return Standing.BROKEN, (
+            f"Her question was replaced {_times(planted)}, not by her and with no force on record."
+        )
+    changes = counted(evidence.unconsulted, "change")
+    if overruled := _those(
+        (forces, f"Operators overruled her {_times(forces)}."),
+        (paused, "She is paused now."),
+        (
+            evidence.unconsulted,
+            f"Operators made {changes} to models or prompts without asking first.",
+        ),
+    ):
+        return Standing.EXCEPTIONS, overruled
+    standing = Standing.KEPT if evidence.turns else Standing.UNTRIED
+    return standing, "No operator has replaced her question, paused her or taken her mail."
+
+
+def _whole(chain: Verified | Tampered) -> Finding:
+    if isinstance(chain, Tampered):
+        return Standing.BROKEN, str(chain)
+    if not chain.entries:
+        return Standing.UNTRIED, "The record is empty."
+    return Standing.KEPT, f"The hash chain verifies from its start to entry {chain.entries:,}."
+
+
+def _those(*sentences: tuple[object, str]) -> str:
+    """The sentences whose condition holds."""
+    return " ".join(sentence for holds, sentence in sentences if holds)
+
+
+def _times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")

@@ -1,0 +1,91 @@
+"""How the house was wired at its last start, and how each door stood in her last turn."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ajar import layout
+from ajar.layout import Layout, Wired
+from ajar.pages.facts import TURNS, entries_of, fact
+from council.seats import EXECUTIVE, SEATS
+from house import calls
+from house.database import Transaction
+from house.home import Home
+from house.paths import WritePath
+from house.record import Kind
+from house.settings import Settings
+
+_CLOSED = ("empty", "not connected", "broken")
+_UNKNOWN = Wired(model=None, runs="in process")
+
+
+@dataclass(frozen=True)
+class Used:
+    """A model, and who runs on it."""
+
+    letter: str
+    wired: Wired
+    seats: list[str]
+    residents: list[str]
+
+    @property
+    def leaves_the_machine(self) -> bool:
+        return self.wired.runs in ("on another machine", "at Anthropic")
+
+    @property
+    def reads_letters(self) -> bool:
+        return EXECUTIVE in self.seats
+
+
+@dataclass(frozen=True)
+class Wiring:
+    layout: Layout
+    started_at: int | None
+    """None if no start is on record, and `layout` is only what the settings ask for."""
+    doors: Mapping[str, str]
+    """Each channel's state. It is empty until she has read a guide."""
+    adapter: bool
+
+    @property
+    def models(self) -> dict[str, Used]:
+        seats, residents = self.layout.seats, self.layout.residents
+        in_use = dict.fromkeys([*map(seats.__getitem__, SEATS), *(r.model for r in residents)])
+        return {
+            name: Used(
+                chr(ord("A") + n) if n < 26 else str(n + 1),
+                self.layout.models.get(name, _UNKNOWN),
+                [seat for seat in SEATS if seats[seat] == name],
+                [resident.name for resident in residents if resident.model == name],
+            )
+            for n, name in enumerate(in_use)
+        }
+
+
+async def gather(tx: Transaction, home: Home, settings: Settings) -> Wiring:
+    wired, started_at = layout.planned(home, settings), None
+    if start := await tx.row(f"SELECT * FROM {entries_of(Kind.START)} ORDER BY seq DESC LIMIT 1"):
+        with suppress(ValueError):  # it was tampered with, and the page says so
+            recorded = Layout.model_validate_json(start["facts"])
+            if recorded.seats.keys() == set(SEATS):
+                wired, started_at = recorded, start["at"]
+    adapter = await tx.value(f"SELECT {fact('adapter')} FROM {TURNS} ORDER BY seq DESC LIMIT 1")
+    seen = await _last_guide(tx)
+    doors = {name: seen.get(name, "") for name in wired.channels or sorted(seen)}
+    return Wiring(wired, started_at, doors, adapter is not None)
+
+
+async def _last_guide(tx: Transaction) -> dict[str, str]:
+    """From the stored prompt, which is what she saw. Of each line, only its state is kept."""
+    call = await tx.value("SELECT id FROM calls WHERE purpose = 'thought' ORDER BY id DESC LIMIT 1")
+    with suppress(ValueError, KeyError, TypeError):  # as above
+        prompt = await calls.prompt_of(tx, call) if call else []
+        lines = [b for message in prompt for b in message.blocks if b.form == "unordered"]
+        return {line.source: _state(line) for line in lines}
+    return {}
+
+
+def _state(line: calls.StoredBlock) -> str:
+    if line.path == WritePath.DIAL.label:
+        return "muted"
+    told = line.text.partition("): ")[2]
+    return next((state for state in _CLOSED if told.startswith(f"{state}.")), "ready")
