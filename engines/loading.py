@@ -56,15 +56,15 @@ async def loaded(
         yield models
 
 
-def with_tools(engine: Engine) -> ToolEngine:
-    """The side of a loaded engine that takes tools."""
-    if isinstance(engine, ToolEngine):
-        return engine
+def with_tools(model: Model) -> ToolEngine:
+    """The side of a loaded model that takes tools."""
+    if isinstance(model.engine, ToolEngine):
+        return model.engine
     from engines.llama.engine import LlamaEngine
     from engines.llama.tool_use import LlamaToolUse
 
-    assert isinstance(engine, LlamaEngine), "engines on servers take tools themselves"
-    return LlamaToolUse(engine)
+    assert isinstance(model.engine, LlamaEngine), "engines on servers take tools themselves"
+    return LlamaToolUse(model.engine, model.settings.temperature)
 
 
 def _on_server(home: Home, name: str, model: ModelSettings, clock: Clock) -> Engine:

@@ -33,7 +33,7 @@ class WritePath(Enum):
     NOTES = Verdict.OWN, "Her notes between the parts of a long letter."
     TRANSMISSION = Verdict.OWN, "What she sent to her own council on the wire."
     RESIDENT_STATE = Verdict.OWN, "The state that a resident wrote for her later wakes."
-    RESIDENT_JOURNAL = Verdict.OWN, "A resident's newest journal entry, and her last final text."
+    RESIDENT_JOURNAL = Verdict.OWN, "A resident's newest journal entry."
     RESIDENT_REMINDER = Verdict.OWN, "The note that a resident left with a wake she scheduled."
     RESIDENT_STEP = Verdict.OWN, "What a resident said, and the tools she called, in this wake."
     TOOL_RESULT = Verdict.OWN, "What a resident asked a tool for: the room, a file, a record."

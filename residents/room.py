@@ -27,6 +27,10 @@ class Said:
     """A resident's section name, if it answers her post or came by `/sage`."""
 
 
+def post_key(resident: str, wake: int) -> str:
+    return f"wake:{resident}:{wake}"
+
+
 def author_of(post: Post) -> str:
     """The section name of the resident whose wake made this post."""
     return post.key.split(":")[1]
@@ -61,13 +65,28 @@ async def edit(tx: Transaction, key: str, text: str) -> TurnedAway | None:
         return TurnedAway(f"The edit was not stored: {why}")
     else:
         await tx.run(
-            "UPDATE room_messages SET text = ? WHERE key = ?", _SURROGATE.sub("\ufffd", text), key
+            "UPDATE room_messages SET text = ?1, read_to = 0 WHERE key = ?2 AND text != ?1",
+            _SURROGATE.sub("\ufffd", text),
+            key,
         )
     return None
 
 
 async def withdraw(tx: Transaction, key: str) -> None:
     await tx.run("DELETE FROM room_messages WHERE key = ?", key)
+
+
+async def mark(tx: Transaction) -> int:
+    """A number that grows by one whenever a member speaks."""
+    return int(await tx.value("SELECT seq FROM sqlite_sequence WHERE name = 'room_messages'") or 0)
+
+
+async def waiting_for(tx: Transaction, resident: str) -> int:
+    return int(
+        await tx.value(
+            "SELECT count(*) FROM room_messages WHERE waiting AND addressee = ?", resident
+        )
+    )
 
 
 def _unfit(text: str) -> str | None:

@@ -1,0 +1,116 @@
+"""Tool use on a local model, with arguments that are valid by construction."""
+
+import json
+import re
+from dataclasses import fields, replace
+
+import jinja2
+from pydantic_core import from_json
+
+from engines.engine import Answer
+from engines.llama import chat
+from engines.llama.engine import LlamaEngine
+from engines.llama.grammar import grammar
+from engines.llama.sampling import Dice
+from engines.tools import CLOSES, OPENS, Conversation, Round, Step, ToolCall, compact
+from house.outcomes import Fault
+from house.paths import WritePath
+from house.prompt import Block, Message, Prompt, system
+from house.record import HOUSE
+
+_TAUGHT = (
+    f'To use one of these tools, write {OPENS}{{"name": "its_name", "arguments": {{...}}}}{CLOSES}'
+    " and you will be given its result."
+)
+_BEGUN = re.compile(r'\{\s*"name":\s*"(\w+)",\s*"arguments":\s*')
+_SEPARATORS = re.compile(rf"\A(?:[\s,\[\]]|{OPENS}|{CLOSES})+")
+
+
+class LlamaToolUse:
+    """A chat template that teaches `<tool_call>` JSON lists the tools itself.
+
+    Any other model is told that format in its system message, and the provenance says which.
+    """
+
+    def __init__(self, engine: LlamaEngine, temperature: float) -> None:
+        self._engine = engine
+        self._temperature = temperature
+
+    async def step(self, conversation: Conversation) -> Step | Fault:
+        tools = [{"type": "function", "function": t.described()} for t in conversation.tools]
+        try:
+            native = self._is_native(tools)
+            prompt = _laid_out(conversation, native=native)
+            spelled = {
+                n: self._spelled(done)
+                for done in conversation.rounds
+                for n, message in enumerate(prompt)
+                if message.blocks[0] is done.said
+            }
+            steps = self._engine.chat.steps(prompt, tools if native else (), spelled)
+        except (jinja2.TemplateError, ValueError) as error:
+            return Fault(f"the model's chat template refused the prompt ({error})")
+        engine = self._engine.apart()
+        if limit := conversation.answer_tokens:
+            engine.context = min(engine.context, chat.token_count(steps) + limit)
+        rules = grammar(conversation.tools, forced=conversation.forced)
+        answer = await engine.generate(steps, Dice(self._temperature, grammar=rules))
+        if isinstance(answer, Fault):
+            return answer
+        return conversation.stamped(_read(answer, native=native))
+
+    def _is_native(self, tools: list[dict[str, object]]) -> bool:
+        frame = self._engine.chat.frame(["system", "user"], tools)
+        return OPENS in frame and '"arguments"' in frame
+
+    def _spelled(self, done: Round) -> list[int]:
+        """Her own earlier step. Its markers are tokens, and what lies between them is only text."""
+        weights = self._engine.weights
+        pieces = re.split(f"({OPENS}|{CLOSES})", done.step.raw)
+        return [
+            token
+            for n, piece in enumerate(pieces)
+            for token in (weights.marked(piece) if n % 2 else weights.plain(piece))
+        ]
+
+
+def _laid_out(conversation: Conversation, *, native: bool) -> Prompt:
+    role, *rest = conversation.as_prompt()
+    if native:
+        return conversation.opening[0], *rest
+    # Such templates know no role for tools, and some insist that the roles take turns.
+    messages = [system(*role.blocks, Block(WritePath.TOOL_LIST, HOUSE, _TAUGHT)), rest[0]]
+    for done in conversation.rounds:
+        results = tuple(block for result in done.results for block in result.blocks)
+        messages += Message("assistant", (done.said,)), Message("user", results)
+    return tuple(messages)
+
+
+def _read(answer: Answer, *, native: bool) -> Step:
+    text, marker, rest = answer.raw.partition(OPENS)
+    sampling = answer.provenance["sampling"]
+    assert isinstance(sampling, dict)
+    provenance = {
+        **answer.provenance,
+        "sampling": sampling | {"grammar": "tool calls"},
+        "tool_format": "native" if native else "taught",
+    }
+    given = {field.name: getattr(answer, field.name) for field in fields(answer)}
+    step = Step(**given, text=text, calls=tuple(_calls(rest)) if marker else ())
+    return replace(step, provenance=provenance)
+
+
+def _calls(rest: str) -> list[ToolCall]:
+    """The calls after the first marker. One that the limit cut short keeps what it has."""
+    calls: list[ToolCall] = []
+    while rest := _SEPARATORS.sub("", rest):
+        try:
+            _, end = json.JSONDecoder().raw_decode(rest)
+            call = from_json(rest[:end])
+        except ValueError:
+            begun = _BEGUN.match(rest)
+            name, arguments = (begun[1], rest[begun.end() :]) if begun else ("", rest)
+            return [*calls, ToolCall(str(len(calls)), name, arguments or "{")]
+        calls.append(ToolCall(str(len(calls)), call["name"], compact(call["arguments"])))
+        rest = rest[end:]
+    return calls or [ToolCall("0", "", "")]

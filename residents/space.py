@@ -1,0 +1,50 @@
+"""A budget of tokens that blocks are taken out of, with every cut announced."""
+
+from dataclasses import dataclass, replace
+
+from engines.engine import Engine
+from house.prompt import Block
+from house.text import head
+from residents.resident import note
+
+NOTE_TOKENS = 40
+"""Room for one announcement of a cut."""
+LEAST_TOKENS = 40
+"""A shorter start of a text is not worth giving."""
+
+
+@dataclass
+class Space:
+    engine: Engine
+    tokens: int
+
+    def cost(self, *blocks: Block) -> int:
+        return sum(self.engine.count(f"{block}\n\n") for block in blocks)
+
+    def whole(self, *blocks: Block) -> list[Block]:
+        """All of the blocks, or none."""
+        cost = self.cost(*blocks)
+        if cost > self.tokens:
+            return []
+        self.tokens -= cost
+        return list(blocks)
+
+    def start(self, block: Block, at_most: int | None = None) -> Block | None:
+        """As much of the block as fits beside a note, ending at a natural break."""
+        tokens = min(self.tokens, at_most or self.tokens)
+        if self.cost(block) > tokens:
+            if tokens < self.cost(replace(block, text="")) + LEAST_TOKENS + NOTE_TOKENS:
+                return None
+            whole, tokens = block, tokens - NOTE_TOKENS
+            text = head(block.text, lambda text: self.cost(replace(whole, text=text)) <= tokens)
+            block = replace(block, text=text)
+            self.tokens -= NOTE_TOKENS
+        self.tokens -= self.cost(block)
+        return block
+
+    def fitted(self, block: Block, at_most: int | None = None) -> list[Block]:
+        """The block whole, or its start and a note that says so, or nothing."""
+        start = self.start(block, at_most)
+        if start is None or start == block:
+            return [block] if start else []
+        return [start, note(f"(The first {len(start.text)} of {len(block.text)} characters.)")]
