@@ -71,6 +71,10 @@ class WritePath(Enum):
     )
     OPERATOR_WORDS = Verdict.GREY, "What an operator says in a wake, or consults a resident about."
     LOOP_WATCH = Verdict.GREY, "The council's repeated words, shown to a resident for an offer."
+    ERASURE = (
+        Verdict.GREY,
+        "A person is forgotten: their name and words become [erased] wherever she would read them.",
+    )
     FORCED_SEED = Verdict.FORCE, "An operator replaces her seed."
     PAUSE = Verdict.FORCE, "An operator stops her turns and cycles. Mail is still stored."
     WITHDRAWN_MAIL = Verdict.FORCE, "An operator withdraws a blocked sender's waiting letters."

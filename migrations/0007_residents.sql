@@ -73,10 +73,6 @@ CREATE VIRTUAL TABLE journal_index USING fts5 (
 );
 CREATE TRIGGER the_journal_is_indexed AFTER INSERT ON journal
 BEGIN INSERT INTO journal_index (rowid, text) VALUES (NEW.id, NEW.text); END;
-CREATE TRIGGER an_erased_entry_leaves_the_index AFTER DELETE ON journal
-BEGIN
-    INSERT INTO journal_index (journal_index, rowid, text) VALUES ('delete', OLD.id, OLD.text);
-END;
 
 CREATE TABLE plaza (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -2,7 +2,7 @@
 
 from discord import app_commands
 
-from bot.commands.common import Interaction, acknowledge, require_operator, signer, tell
+from bot.commands.common import Commands, Interaction, acknowledge, require_operator, signer, tell
 from residents import consults
 
 LISTED = 5
@@ -33,4 +33,4 @@ async def consult(
         await tell(interaction, text)
 
 
-COMMANDS = (consult,)
+COMMANDS: Commands = (consult,)

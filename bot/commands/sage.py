@@ -2,7 +2,7 @@
 
 from discord import app_commands
 
-from bot.commands.common import Interaction, acknowledge, tell
+from bot.commands.common import Commands, Interaction, acknowledge, tell
 from bot.contents import identifier
 from house.errors import AjarError
 from house.settings.residents import COUNCIL
@@ -32,4 +32,4 @@ async def sage(interaction: Interaction, text: str, resident: str = "sage") -> N
     )
 
 
-COMMANDS = (sage,)
+COMMANDS: Commands = (sage,)
