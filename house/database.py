@@ -127,7 +127,7 @@ class Database:
             yield _Rehearsal(self._connection, self._file, self.clock)
 
     async def copy_to(self, file: Path) -> None:
-        """A consistent copy in one new file, with no free pages. It holds up no other connection."""
+        """A consistent copy in one new file. It holds up no other connection."""
         async with self._lock:
             with _explained(file):
                 await self._connection.execute_fetchall("VACUUM INTO ?", [str(file)])

@@ -2,11 +2,18 @@
 
 from dataclasses import dataclass
 
+from house import record
 from house.database import Database, Transaction
+from house.text import counted
 
 POLL_SECONDS = 0.5
 PATIENCE_SECONDS = 3600
 """After so long, a request neither waits for the house nor holds it up."""
+
+BEYOND_RECALL = (
+    "Erasing cannot reach earlier backups and exports, posts that are on Discord, paraphrases, "
+    "other members' letters, what a model's server has received, or an adapter that is trained."
+)
 
 
 @dataclass(frozen=True)
@@ -27,12 +34,12 @@ class Person:
 
     names: frozenset[str] = frozenset()
     letters: frozenset[int] = frozenset()
-    messages: tuple[str, ...] = ()
-    """What they said outside letters, which a resident may have repeated."""
+    shown: frozenset[int] = frozenset()
+    """The stored texts in which what they said outside letters was put before a model."""
 
     def __or__(self, other: "Person") -> "Person":
         return Person(
-            self.names | other.names, self.letters | other.letters, self.messages + other.messages
+            self.names | other.names, self.letters | other.letters, self.shown | other.shown
         )
 
 
@@ -82,9 +89,23 @@ async def swept(tx: Transaction, request: int) -> None:
     await tx.run("UPDATE forgettings SET swept = 1 WHERE id = ?", request)
 
 
-async def finished_as(tx: Transaction, request: int) -> int | None:
-    """The number of the erasure's entry on the record, once nothing is left to do."""
-    entry: int | None = await tx.value(
-        "SELECT entry FROM forgettings WHERE id = ? AND swept", request
-    )
-    return entry
+async def receipt(tx: Transaction, request: int) -> str | None:
+    """What was done, in words, once nothing is left to do."""
+    seq = await tx.value("SELECT entry FROM forgettings WHERE id = ? AND swept", request)
+    if seq is None:
+        return None
+    (entry,) = await record.entries(tx, before=seq + 1, limit=1)
+    facts = entry.facts
+    lines = [
+        f"Erased: {counted(facts['letters'], 'letter')} with any replies, any other messages, and "
+        f"what {counted(facts['texts'], 'stored text')} held of them. "
+        f"Entry {seq} of the record says that an erasure was made, but not whose."
+    ]
+    if facts["common_name"]:
+        lines.append(
+            "The name is also a word or someone else's name here, so it was taken out only where "
+            "it could be followed from this person."
+        )
+    if facts["older_copies"]:
+        lines.append("The copies of the database from before its upgrades were deleted.")
+    return "\n".join([*lines, BEYOND_RECALL])

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from house.texts import ERASED
@@ -35,13 +35,15 @@ def standing_alone(name: str) -> str:
     """A pattern for `name`, but not inside a longer word of a script that has spaces."""
     before = rf"(?:(?<!{_SPACED})|(?<=\\[nrt]))" if re.match(_SPACED, name[0]) else ""
     after = rf"(?!{_SPACED})" if re.match(_SPACED, name[-1]) else ""
-    return f"{before}(?:{_any(spellings(name))}){after}"
+    return f"{before}{_any(spellings(name))}{after}"
 
 
 @dataclass(frozen=True)
 class Traces:
-    names: frozenset[str] = field(default_factory=frozenset)
-    phrases: frozenset[Phrase] = field(default_factory=frozenset)
+    names: frozenset[str] = frozenset()
+    phrases: frozenset[Phrase] = frozenset()
+    common_names: frozenset[str] = frozenset()
+    """They mean other things too, so their case counts."""
 
     def removed_from(self, text: str) -> str:
         """Case, spacing and punctuation do not hide a phrase."""
@@ -69,7 +71,10 @@ class Traces:
 
     @cached_property
     def _names(self) -> list[re.Pattern[str]]:
-        return [re.compile(standing_alone(name), re.IGNORECASE) for name in self.names]
+        return [
+            *(re.compile(standing_alone(name), re.IGNORECASE) for name in self.names),
+            *(re.compile(standing_alone(name)) for name in self.common_names),
+        ]
 
     @cached_property
     def _lengths(self) -> dict[str, set[int]]:
@@ -85,13 +90,6 @@ def off_the_envelope(text: str, names: Iterable[str]) -> str:
     for name in names:
         written = _any(spellings(name))
         text = re.sub(rf'(?<="){written}(?=")|(?<=^From ){written}(?=, \d)', ERASED, text)
-    return text
-
-
-def without_their_lines(text: str, names: Iterable[str]) -> str:
-    """A member's message is shown as `Name: text`, on one line."""
-    for name in names:
-        text = re.sub(rf"(?<!\S){_any(spellings(name))}: .*", ERASED, text)
     return text
 
 

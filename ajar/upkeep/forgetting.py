@@ -1,0 +1,102 @@
+"""Carries out requests to be forgotten: one transaction through every package, then a sweep."""
+
+import asyncio
+from dataclasses import replace
+from functools import partial
+
+from bot import forgetting as door
+from council import forgetting as council
+from house import erasure, forgetting
+from house.database import Database, Transaction
+from house.errors import AjarError, StorageError
+from house.following import follow
+from house.forgetting import Person, Request
+from house.home import Home
+from house.migrate import older_copies
+from house.text import one_line
+from learner import forgetting as learner
+from letters import forgetting as mail
+from letters import intake
+from residents import forgetting as residents
+from senses import forgetting as senses
+
+
+async def identify(tx: Transaction, sender: str) -> str:
+    """From an id, a bare Discord id or a name. An id wins, since anyone can take it as a name."""
+    known, given = await _everyone(tx), one_line(sender, 200)
+    name = one_line(sender, intake.NAME_CHARACTERS)
+    found = {id_ for id_, _ in known if id_ in (given, f"discord:{given}")}
+    found = found or {id_ for id_, called in known if name and called == name}
+    if len(found) > 1:
+        raise AjarError(
+            f"Several people are called {given}. Give an id: {', '.join(sorted(found))}."
+        )
+    if not found:
+        raise AjarError(f"Nothing is stored under the name or id “{given}”.")
+    return found.pop()
+
+
+async def carry_out(home: Home, db: Database, *, running: bool) -> None:
+    """Does what can be done now. In a `running` house, that waits until no model is at work."""
+    async with db.read() as tx:
+        due = await _due(tx, running)
+    while due:
+        async with db.write() as tx:
+            if due := await _due(tx, running):
+                await _erase(tx, home, due[0])
+    async with db.read() as tx:
+        unswept = await forgetting.unswept(tx)
+    if unswept:
+        await db.sweep()
+        async with db.write() as tx:
+            for request in unswept:
+                await forgetting.swept(tx, request)
+
+
+async def _due(tx: Transaction, running: bool) -> list[Request]:
+    """A turn, cycle or wake in progress would store again what it has read already."""
+    waiting = await forgetting.waiting(tx)
+    if waiting and running and (await council.is_busy(tx) or await residents.is_busy(tx)):
+        return [request for request in waiting if request.is_overdue(tx.now)]
+    return waiting
+
+
+async def _erase(tx: Transaction, home: Home, request: Request) -> None:
+    sender_id = request.sender_id
+    await intake.withdraw_all(tx, sender_id)
+    person, wakes = await residents.take(tx, sender_id)
+    person |= await mail.take(tx, sender_id)
+    # Anyone can take any name, so a new one counts only for those who have left something here.
+    if request.name and person.names:
+        person |= Person(frozenset([request.name]))
+    person |= await council.take(tx, sender_id, person.names)
+    await door.take(tx, sender_id)
+    # A mention holds their id.
+    mention = {sender_id.removeprefix("discord:")} if sender_id.startswith("discord:") else set()
+    person = replace(person, names=frozenset(filter(None, person.names | mention)))
+
+    others = {name for _, name in await _everyone(tx)}
+    found = await follow(tx, person, others, await mail.from_inside(tx))
+    clean = found.traces.removed_from
+    await mail.scrub(tx, clean, partial(erasure.without, found.echoes, clean))
+    await council.scrub(tx, clean)
+    await residents.scrub(tx, clean, found.near_them.removed_from, wakes)
+    await learner.scrub(tx, clean)
+    copies = older_copies(home.database_file)
+    try:
+        await asyncio.to_thread(senses.scrub, home, clean)
+        for copy in copies:  # of an older format, which this version cannot erase from
+            copy.unlink()
+    except OSError as error:
+        raise StorageError(f"Cannot erase from {error.filename}: {error.strerror}.") from None
+    facts = {
+        "letters": len(person.letters),
+        "common_name": not person.names - mention <= found.traces.names,
+        "older_copies": len(copies),
+    }
+    entry = await erasure.erase(tx, found.left, clean, found.echoes, facts)
+    await forgetting.erased(tx, request, entry)
+
+
+async def _everyone(tx: Transaction) -> set[tuple[str, str]]:
+    return await mail.senders(tx) | await council.senders(tx) | await residents.senders(tx)

@@ -1,0 +1,116 @@
+"""What a running house does for its own upkeep, beside the council."""
+
+import asyncio
+import logging
+import shutil
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+
+from ajar.running import Running
+from ajar.threads import until_one_ends
+from ajar.upkeep import forgetting, watchdog
+from ajar.upkeep.knock import Check, knock
+from council.nova import Nova
+from house import alarms, record
+from house.database import Database
+from house.errors import StorageError
+from house.home import Home
+
+log = logging.getLogger(__name__)
+
+DAY = 24 * 3600
+KNOCK_AGAIN_SECONDS = 900
+CLOCK_SECONDS = 10
+NOTICEABLE_SECONDS = 60
+FORGETTING_SECONDS = 1
+RETRY_SECONDS = 60
+SPARE_BYTES = 200_000_000
+
+_KNOCK = "knock:"
+
+
+async def keep(running: Running, nova: Nova, door: asyncio.AbstractEventLoop) -> None:
+    """Runs until cancelled. `door` is the event loop that has Discord or the terminal."""
+    home, clock = running.home, running.db.clock
+    async with (
+        Database.open(home.database_file, clock) as db,
+        Database.open(home.database_file, clock) as erasing,  # which can be busy for a minute
+    ):
+        await until_one_ends(
+            watchdog.reassure(db, door),
+            mind_the_clock(db),
+            _repeat(db, partial(knock_and_report, home, replace(nova, db=db))),
+            _repeat(db, partial(_forget, home, erasing)),
+        )
+
+
+async def knock_and_report(home: Home, nova: Nova) -> float:
+    """Returns the seconds until the next knock. One that finds nothing wrong writes nothing."""
+    failed = {
+        _KNOCK + check.check: f"The house knocked on {check.check}. {check.detail}"
+        for check in [*await knock(nova), disk(home)]
+        if not check.ok
+    }
+    async with nova.db.write() as tx:
+        for alarm in await alarms.sounding(tx):
+            if alarm.cause.startswith(_KNOCK) and alarm.cause not in failed:
+                await alarms.clear(tx, alarm.cause)
+        for cause, message in failed.items():
+            await alarms.sound(tx, cause, message)
+    return KNOCK_AGAIN_SECONDS if failed else DAY
+
+
+def disk(home: Home) -> Check:
+    """An erasure rewrites the database, through its log and a temporary file."""
+    file = home.database_file
+    needed = SPARE_BYTES + 2 * (file.stat().st_size if file.exists() else 0)
+    free = shutil.disk_usage(home.folder).free
+    cure = "" if free >= needed else f" The house wants {needed / 1e9:.1f} GB. Free some space."
+    return Check("disk", not cure, f"{free / 1e9:.1f} GB are free.{cure}")
+
+
+async def mind_the_clock(db: Database) -> None:
+    """Her rhythm goes by neither the date nor time asleep. The record says why its dates leap."""
+    clock = db.clock
+
+    def gaps() -> dict[str, float]:
+        asleep = clock.suspended()
+        return {"suspend": asleep, "jump": clock.now() - clock.elapsed() - asleep}
+
+    before = gaps()
+    while True:
+        await clock.wait(CLOCK_SECONDS)
+        for event, gap in gaps().items():
+            if abs(seconds := round(gap - before[event])) >= NOTICEABLE_SECONDS:
+                try:
+                    async with db.write() as tx:
+                        facts = {"event": event, "seconds": seconds}
+                        await record.append(tx, record.Kind.CLOCK, record.HOUSE, facts)
+                except StorageError:
+                    continue
+                log.warning("%s Nothing is replayed or lost.", _told(event, seconds))
+            before[event] = gap
+
+
+def _told(event: str, seconds: int) -> str:
+    hours, minutes = divmod(round(abs(seconds) / 60), 60)
+    span = f"{hours:,} h {minutes} min"
+    if event == "suspend":
+        return f"The machine was asleep for {span}."
+    return f"The clock jumped {'forward' if seconds > 0 else 'back'} by {span}."
+
+
+async def _forget(home: Home, db: Database) -> float:
+    await forgetting.carry_out(home, db, running=True)
+    return FORGETTING_SECONDS
+
+
+async def _repeat(db: Database, errand: Callable[[], Awaitable[float]]) -> None:
+    while True:
+        try:
+            pause = await errand()
+        except StorageError as error:
+            log.warning("%s The house's upkeep will try again.", error)
+            pause = RETRY_SECONDS
+        await db.clock.wait(pause)

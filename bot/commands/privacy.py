@@ -1,0 +1,117 @@
+"""`/privacy` and `/forget`."""
+
+import asyncio
+import json
+from typing import Any, Self
+
+import discord
+from discord import app_commands, ui
+
+from bot.commands import embeds
+from bot.commands.common import Buttons, Interaction, acknowledge, tell
+from bot.contents import identifier
+from council import forgetting as council
+from council.seats import EXECUTIVE
+from house import forgetting, record
+from house.text import counted, one_line
+from letters import forgetting as mail
+from letters import intake
+from residents import forgetting as residents
+
+TOKEN_SECONDS = 14 * 60
+"""An interaction can be answered for 15 minutes."""
+FILE_CHARACTERS = 2_000_000
+"""Within Discord's 10 MiB, at four bytes each."""
+
+_HERE = ("in process", "on a server on this machine")
+
+
+@app_commands.command(description="See, privately, what is stored about you and who can read it.")
+async def privacy(interaction: Interaction) -> None:
+    await acknowledge(interaction)
+    bot, sender_id = interaction.client, identifier(interaction.user.id)
+    async with bot.db.read() as tx:
+        held = {
+            "letters": await mail.held(tx, sender_id),
+            "room": await residents.held(tx, sender_id),
+            "wire": await council.held(tx, sender_id),
+        }
+        started = await record.entries(tx, kind=record.Kind.START, limit=1)
+    name = bot.settings.council.name
+    others = counted(len(held["room"]) + len(held["wire"]), "other message")
+    await tell(
+        interaction,
+        f"**Stored:** your Discord id and display name, your letters and {name}'s replies, what "
+        "you say in the shared channel or by `/sage`, and every prompt that held any of it. "
+        f"Now that is {counted(len(held['letters']), 'letter')} and {others}.\n"
+        f"**Who reads it:** {name} sees your name on her envelope, and a letter only if she opens "
+        "it. Residents can read the shared channel, and write about it. Operators can read an "
+        "opened letter and its reply through `/why`, and whoever runs the machine can read "
+        "everything. No model is trained on your messages.\n"
+        f"**What leaves the machine:** {_leaves(started[0].facts if started else None)}\n"
+        f"**Erasing:** `/forget` erases your name and your words. {forgetting.BEYOND_RECALL}",
+    )
+    text = json.dumps(held, indent=2, ensure_ascii=False) if any(held.values()) else ""
+    for start in range(0, len(text), FILE_CHARACTERS):
+        part = embeds.file("stored-about-you.json", text[start : start + FILE_CHARACTERS])
+        await interaction.followup.send(file=part, ephemeral=True)
+
+
+def _leaves(wiring: dict[str, Any] | None) -> str:
+    """From how the house was really wired at its last start."""
+    if wiring is None:
+        return "no model has been started yet."
+    away = {k: m["runs"] for k, m in wiring["models"].items() if m["runs"] not in _HERE}
+    if not away:
+        return "nothing but posts to Discord. Every model runs here."
+    letters = away.get(wiring["seats"][EXECUTIVE])
+    return (
+        f"your name, and a letter that she opens, go to a model {letters}. "
+        if letters
+        else "letters stay here. "
+    ) + (
+        "What you say outside letters, with your name, may go to a model "
+        f"{' or '.join(sorted(set(away.values())))}."
+    )
+
+
+@app_commands.command(description="Erase your name and your words from this house.")
+async def forget(interaction: Interaction) -> None:
+    await interaction.response.send_message(
+        "This erases your letters, their replies, your other messages and your name, for good. "
+        f"{forgetting.BEYOND_RECALL}",
+        view=Confirmation(timeout=TOKEN_SECONDS),
+        ephemeral=True,
+    )
+
+
+class Confirmation(Buttons):
+    """It erases whoever presses it, so nobody can use it on another."""
+
+    @ui.button(label="Erase", style=discord.ButtonStyle.danger)
+    async def erase(self, interaction: Interaction, _: ui.Button[Self]) -> None:
+        await acknowledge(interaction)
+        db, user = interaction.client.db, interaction.user
+        async with db.write() as tx:
+            await intake.withdraw_all(tx, identifier(user.id))
+            name = one_line(user.display_name, intake.NAME_CHARACTERS)
+            request = await forgetting.ask(tx, identifier(user.id), name)
+        await tell(
+            interaction,
+            "Your request is stored. It is carried out as soon as no model is at work, "
+            "which can take until the end of a deep cycle. `/privacy` will show the result.",
+        )
+        for _poll in range(int(TOKEN_SECONDS / forgetting.POLL_SECONDS)):
+            async with db.read() as tx:
+                receipt = await forgetting.receipt(tx, request)
+            if receipt:
+                await tell(interaction, receipt)
+                return
+            await asyncio.sleep(forgetting.POLL_SECONDS)
+
+    @ui.button(label="Cancel")
+    async def cancel(self, interaction: Interaction, _: ui.Button[Self]) -> None:
+        await interaction.response.edit_message(content="Nothing was erased.", view=None)
+
+
+COMMANDS = (privacy, forget)

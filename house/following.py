@@ -1,0 +1,207 @@
+"""Follows a person's name and words through the stored prompts and outputs.
+
+Something is theirs alone if it came into the house with them, and each model that said it had
+just been shown it. So nobody can have her own words erased by repeating them, or by taking one
+as a name.
+"""
+
+import json
+import re
+import sqlite3
+from collections.abc import AsyncIterator, Collection
+from dataclasses import dataclass, replace
+
+from house import calls, texts
+from house.database import Transaction
+from house.forgetting import Person
+from house.paths import WritePath
+from house.trace import as_phrase
+from house.traces import (
+    RUN,
+    Phrase,
+    Traces,
+    off_the_envelope,
+    runs_in,
+    spellings,
+    standing_alone,
+    words_in,
+)
+
+NAME_COINCIDENCES = 2
+"""A name is still theirs alone if so many texts hold it for no reason of theirs."""
+HOLDERS_JUDGED = 200
+SHORTEST_NAME_PART = 3
+
+_WORDING = [path.label for path in (WritePath.ROLE, WritePath.FRAME, WritePath.TOOL_LIST)]
+
+
+@dataclass(frozen=True)
+class Found:
+    traces: Traces
+    """What is theirs alone, wherever it stands."""
+    near_them: Traces
+    """With their common names too, for what was written with them in view."""
+    left: dict[int, str | None]
+    """What is to be left of each stored text that must change."""
+    echoes: list[str]
+    """Her refusals of their letters, and faults that may quote one."""
+
+
+async def follow(
+    tx: Transaction, person: Person, others: Collection[str], inside: Collection[int]
+) -> Found:
+    """`others` are other people's names, and `inside` the letters that no member wrote."""
+    labelled = await _labelled(tx, person.names)
+    origins = {*person.shown, *labelled}
+    holders: set[int] = set(labelled)
+    names, common, near = set(), set(), set()
+    taken = {word.casefold() for name in others for word in (name, *name.split())}
+    parts = {p for name in person.names for p in name.split() if len(p) >= SHORTEST_NAME_PART}
+    for name in person.names | parts:
+        rows = await _holding_name(tx, name)
+        if rows is None:
+            continue
+        if name.casefold() not in taken and await _alone(tx, rows, origins, NAME_COINCIDENCES):
+            names.add(name)
+            holders |= {row["id"] for row in rows}
+        elif name in person.names:
+            common.add(name)
+            exact = [row for row in rows if name in row["text"]]
+            near |= {id_ async for id_, derived in _walk(tx, exact, origins) if derived}
+
+    phrases = set()
+    for phrase, outputs in (await _repeated(tx, person.shown)).items():
+        rows = await _holding_phrase(tx, phrase, HOLDERS_JUDGED)
+        if await _alone(tx, rows, origins, 0):
+            phrases.add(phrase)
+            holders |= outputs | {row["id"] for row in await _holding_phrase(tx, phrase, -1)}
+
+    traces = Traces(frozenset(names), frozenset(phrases))
+    near_them = replace(traces, common_names=frozenset(common))
+    left: dict[int, str | None] = {}
+    for id_, text in await _texts(tx, "id", holders | near) + await _texts(tx, "letter", inside):
+        remains = (near_them if id_ in near else traces).removed_from(labelled.get(id_, text))
+        if remains != text:
+            left[id_] = remains
+    whole = await _texts(tx, "id", person.shown) + await _texts(tx, "letter", person.letters)
+    left |= dict.fromkeys(row["id"] for row in whole)
+    return Found(traces, near_them, left, await _echoes(tx, person.letters))
+
+
+async def _labelled(tx: Transaction, names: Collection[str]) -> dict[int, str]:
+    """The envelopes and `SCAN` lines that name them, each without the name."""
+    found = {}
+    async for rows in tx.batches(
+        "SELECT id, text FROM texts WHERE author = 'mailbox' AND text IS NOT NULL"
+    ):
+        found |= {id_: new for id_, text in rows if (new := off_the_envelope(text, names)) != text}
+    return found
+
+
+async def _holding_name(tx: Transaction, name: str) -> list[sqlite3.Row] | None:
+    """None if the house's own wording has it, as it has "you" and her name."""
+    alone, rows = re.compile(standing_alone(name), re.IGNORECASE), []
+    # The index cannot find an emoji, or a name inside a sentence in Chinese.
+    forms = list(spellings(name) | (set() if name.isascii() else {name.lower(), name.upper()}))
+    like = " OR ".join(["instr(lower(text), lower(?))"] * len(forms))
+    for wording in (True, False):
+        async for batch in tx.batches(
+            "SELECT id, path, call, text FROM texts WHERE letter IS NULL"
+            f" AND coalesce(path, '') IN (SELECT value FROM json_each(?)) = ? AND ({like})",
+            json.dumps(_WORDING),
+            wording,
+            *forms,
+        ):
+            rows += [row for row in batch if alone.search(row["text"])]
+        if wording and rows:
+            return None
+    return rows
+
+
+async def _holding_phrase(tx: Transaction, phrase: Phrase, limit: int) -> list[sqlite3.Row]:
+    words = " ".join(phrase)
+    return await tx.rows(
+        "SELECT id, path, call FROM texts_index CROSS JOIN texts ON id = texts_index.rowid"
+        " WHERE texts_index MATCH ? AND letter IS NULL ORDER BY texts_index.rowid LIMIT ?",
+        f"{as_phrase(words)} OR {as_phrase('n' + words)}",  # as it is after \n in a tool call
+        limit,
+    )
+
+
+async def _repeated(tx: Transaction, shown: Collection[int]) -> dict[Phrase, set[int]]:
+    """The words and runs of their messages that a model said afterwards, and in which outputs."""
+    words: set[str] = set()
+    runs: set[Phrase] = set()
+    short: set[Phrase] = set()
+    for _, text in await _texts(tx, "id", shown):
+        said = words_in(text.partition(": ")[2] or text)
+        words.update(said)
+        runs.update(runs_in(said))
+        if 1 < len(said) < RUN:
+            short.add(said)
+    repeated: dict[Phrase, set[int]] = {}
+    async for rows in tx.batches(
+        "SELECT texts.id, text FROM texts JOIN calls ON calls.id = call WHERE texts.id > ?"
+        " AND path IS NULL AND letter IS NULL AND heard_member AND text IS NOT NULL",
+        min(shown, default=None),
+    ):
+        for id_, text in rows:
+            said = words_in(text)
+            spaced = f" {' '.join(said)} "
+            for phrase in (
+                *((word,) for word in words.intersection(said)),
+                *runs.intersection(runs_in(said)),
+                *(message for message in short if f" {' '.join(message)} " in spaced),
+            ):
+                repeated.setdefault(phrase, set()).add(id_)
+    return repeated
+
+
+async def _alone(
+    tx: Transaction, holders: list[sqlite3.Row], origins: set[int], coincidences: int
+) -> bool:
+    async for _, derived in _walk(tx, holders[:HOLDERS_JUDGED], origins):
+        coincidences -= not derived
+        if coincidences < 0:
+            return False
+    return True
+
+
+async def _walk(
+    tx: Transaction, holders: list[sqlite3.Row], origins: set[int]
+) -> AsyncIterator[tuple[int, bool]]:
+    """Says of each holder, oldest first, whether it can have got the words from the person."""
+    derived: set[int] = set()
+    for id_, path, call, *_ in holders:
+        if id_ in origins:
+            derived.add(id_)
+        elif path is None:
+            if derived and derived & await calls.texts_in_prompt(tx, call):
+                derived.add(id_)
+        elif derived and path not in _WORDING:
+            derived.add(id_)  # a channel or a tool that hands earlier words back
+        yield id_, id_ in derived
+
+
+async def _echoes(tx: Transaction, letters: Collection[int]) -> list[str]:
+    rows = await tx.rows(
+        "SELECT DISTINCT text FROM texts JOIN calls ON calls.id = call"
+        " WHERE letter IN (SELECT value FROM json_each(?)) AND text IS NOT NULL"
+        " AND (texts.id = cause OR texts.id = words AND outcome = 'refused')"
+        " ORDER BY length(text) DESC",
+        json.dumps(list(letters)),
+    )
+    # What was also said with no letter in view, such as "cannot reach the server", tells nothing.
+    return [
+        text
+        for (text,) in rows
+        if not await tx.row("SELECT 1 FROM texts WHERE digest = ?", texts.fingerprint(text))
+    ]
+
+
+async def _texts(tx: Transaction, column: str, among: Collection[int]) -> list[sqlite3.Row]:
+    return await tx.rows(
+        f"SELECT id, text FROM texts WHERE {column} IN (SELECT value FROM json_each(?))"
+        " AND text IS NOT NULL",
+        json.dumps(list(among)),
+    )

@@ -1,0 +1,161 @@
+import asyncio
+import socket
+import tempfile
+from contextlib import asynccontextmanager, suppress
+
+import pytest
+
+from ajar.running import Running
+from ajar.upkeep import rounds, watchdog
+from council.rhythm import Rhythm
+from house import alarms, calls, record
+from house.bell import Bell
+from house.calls import Occasion, Question
+from house.database import Database
+from house.verify import verify
+from tests.clock import FakeClock
+from tests.loopback_discord.guild import until
+from tests.scripted import make_nova, write
+
+HOUR = 3600
+
+
+class SteppedClock(FakeClock):
+    """Sleepers wake only when the test has moved it past their time."""
+
+    asleep = 0.0
+
+    def suspended(self):
+        return self.asleep
+
+    async def wait(self, seconds):
+        due = self.ticks + seconds
+        while self.ticks < due:  # noqa: ASYNC110
+            await asyncio.sleep(0.002)
+
+    sleep = wait
+
+
+@pytest.fixture
+def clock():
+    return SteppedClock()
+
+
+@pytest.fixture
+def systemd(monkeypatch):
+    """Returns what the house has told it since the last call."""
+    with (
+        tempfile.TemporaryDirectory() as folder,  # a socket's path must be short
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener,
+    ):
+        listener.bind(f"{folder}/notify")
+        listener.setblocking(False)
+        monkeypatch.setenv("NOTIFY_SOCKET", f"{folder}/notify")
+
+        def heard():
+            messages = []
+            with suppress(BlockingIOError):
+                while True:
+                    messages.append(listener.recv(64).decode())
+            return messages
+
+        yield heard
+
+
+@asynccontextmanager
+async def beside(*work):
+    tasks = [asyncio.create_task(one) for one in work]
+    await asyncio.sleep(0)
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+        for task in tasks:
+            with suppress(asyncio.CancelledError):
+                await task
+
+
+async def entries(db, kind):
+    async with db.read() as tx:
+        return await record.entries(tx, kind=kind)
+
+
+async def test_systemd_is_reassured_until_a_call_has_hung_for_hours(db, clock, systemd, nova):
+    async def alarmed():
+        clock.advance(HOUR)
+        async with db.read() as tx:
+            return await alarms.sounding(tx)
+
+    heard = []
+    async with beside(watchdog.reassure(db, asyncio.get_running_loop())):
+        await until(lambda: heard.extend(systemd()) or len(heard) == 2)
+        assert heard == ["READY=1", "WATCHDOG=1"]
+        async with db.write() as tx:
+            await calls.begin(tx, Question(Occasion("turn", 1), "executive", "thought", ()), "m")
+        assert "restart" in (await until(alarmed))[0].message
+        systemd()
+        for _ in range(5):
+            await alarmed()
+            await asyncio.sleep(0.01)
+        assert not systemd()
+
+
+async def test_systemd_is_not_reassured_while_the_doors_loop_is_blocked(db, systemd):
+    blocked = asyncio.new_event_loop()
+    async with beside(watchdog.reassure(db, blocked)):
+        await asyncio.sleep(0.05)
+        assert systemd() == ["READY=1"]
+        await asyncio.to_thread(blocked.run_until_complete, asyncio.sleep(0.01))
+        assert await until(systemd) == ["WATCHDOG=1"]
+    blocked.close()
+
+
+async def test_the_house_knocks_at_start_and_then_daily(db, home, nova, clock, monkeypatch):
+    knocks = []
+
+    async def counted(_):
+        knocks.append(clock.ticks)
+        return []
+
+    monkeypatch.setattr(rounds, "knock", counted)
+    running = Running(home, nova.settings, db, {}, Bell())
+    async with beside(rounds.keep(running, nova, asyncio.get_running_loop())):
+        await until(lambda: knocks)
+        await until(lambda: clock.advance(HOUR) or len(knocks) == 2)
+    assert knocks[0] == 0 and knocks[1] >= rounds.DAY
+
+
+@pytest.mark.parametrize(
+    ("event", "seconds", "told"),
+    [
+        ("jump", 48 * HOUR, "jumped forward by 48 h"),
+        ("jump", -48 * HOUR, "jumped back by 48 h"),
+        ("suspend", 9 * HOUR, "asleep for 9 h"),
+    ],
+)
+async def test_a_jump_or_a_suspend_is_reported_and_her_rhythm_goes_on_as_it_was(
+    db, home, clock, script, caplog, event, seconds, told
+):
+    async with Database.open(home.database_file, clock, hers=True) as her_db:
+        nova = make_nova(her_db, home, script)
+        await write(db, "Ada", "hello")
+        script.will("OPEN mailbox")
+        async with beside(rounds.mind_the_clock(db), Rhythm(nova).run()):
+            await until(lambda: entries(db, "cycle"))
+            clock.wall += seconds
+            clock.asleep += seconds * (event == "suspend")
+            clock.advance(rounds.CLOCK_SECONDS)
+            (noticed,) = await until(lambda: entries(db, "clock"))
+            assert len(await entries(db, "turn")) == 1
+
+            async def second_turn():
+                clock.advance(1)
+                return len(await entries(db, "turn")) == 2
+
+            await until(second_turn)
+    assert noticed.facts == {"event": event, "seconds": seconds} and told in caplog.text
+    assert clock.ticks >= 60 and len(await entries(db, "cycle")) == 1
+    assert (await entries(db, "letter"))[0].facts["event"] == "answered"
+    async with db.read() as tx:
+        await verify(tx)
