@@ -25,7 +25,7 @@ class Baked:
     newest_call: int
     card: Card
 
-    def flaw(self, home: Home, base_sha256: str) -> str | None:
+    def flaw(self, home: Home, base_sha256: str | None) -> str | None:
         """Why it cannot be seated on that base, if it cannot. It blocks while it reads the file."""
         if base_sha256 != self.base_sha256:
             return f"adapter {self.id} was made for another model"

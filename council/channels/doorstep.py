@@ -30,6 +30,7 @@ class Doorstep:
     about = "an adapter trained on your own words, to put on or leave"
 
     def __post_init__(self) -> None:
+        self._base = self.engines[0].base.sha256 if self.engines else None
         self._shown: dict[str, Option] | None = None
 
     async def restore(self) -> None:
@@ -72,7 +73,9 @@ class Doorstep:
         told = " ".join(filter(None, [state for _, state in states] + notes))
         if states:
             return Ready(told, [_card(*state) for state in states], moves)
-        return Broken(told) if flaw else Empty(told)
+        # One that is left from an earlier model is of no use, but nothing is wrong with it.
+        damaged = flaw and newest and newest.base_sha256 == self._base
+        return Broken(told) if damaged else Empty(told)
 
     async def act(self, tx: Transaction, verb: str, turn: int) -> None:
         # What she was shown, though a bake may have ended since. A restart loses that.
@@ -119,9 +122,7 @@ class Doorstep:
             await engine.seat(adapter)
 
     async def _flaw(self, baked: Baked) -> str | None:
-        if not self.engines:
-            return f"adapter {baked.id} was made for another model"
-        return await asyncio.to_thread(baked.flaw, self.home, self.engines[0].base.sha256)
+        return await asyncio.to_thread(baked.flaw, self.home, self._base)
 
     def _reported(self) -> dict[str, object] | None:
         seated = self.engines[0].seated if self.engines else None

@@ -1,0 +1,234 @@
+"""Bakes that give no adapter, and the watch that starts them."""
+
+import asyncio
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from ajar import learning
+from house import alarms
+from house.errors import AjarError
+from house.settings import Settings
+from learner import adapters, baking, source
+from learner.process import Priority
+from tests.learner.houses import BASE, Wearer, card, cycles, musing, recorded, start
+from tests.scripted import play
+
+
+def settings_for(file, **learner):
+    # A bake of low priority would never start on a machine that is busy with other tests.
+    learner = {"low_priority": False, "bake_after": 24} | learner
+    return Settings.model_validate({"models": {"default": {"path": str(file)}}, "learner": learner})
+
+
+@pytest.fixture
+async def nova(her_db, home, hollow):
+    """She has said enough for a bake."""
+    engine = Wearer(file=hollow)
+    engine.says(musing())
+    nova = await start(her_db, home, engine)
+    await cycles(nova, 2)
+    return nova
+
+
+def bake(home, settings, db, show=lambda progress: None, low=Priority.BELOW_THIS_PROCESS):
+    return learning.bake(home, settings, db, low, show)
+
+
+def ovens(parent=None):
+    found = []
+    for child in psutil.Process(parent).children():
+        with suppress(psutil.Error):
+            found += [child] if "learner.oven" in child.cmdline() else []
+    return found
+
+
+async def until(condition):
+    while not (result := condition()):  # noqa: ASYNC110  (other processes set no event)
+        await asyncio.sleep(0.02)
+    return result
+
+
+def assert_nothing_is_left(home):
+    assert not list(home.folder.glob("adapters/*"))
+    assert not (home.folder / "baking").exists()
+
+
+async def test_too_small_a_corpus_is_refused_before_any_model_is_fetched(db, home):
+    settings = Settings.model_validate({"models": {"default": {"repo": "nobody/nothing"}}})
+    with pytest.raises(AjarError, match=r"needs 24 different things that she said, and it has 0"):
+        await bake(home, settings, db)
+
+
+async def test_a_seat_on_a_server_cannot_be_baked_for(nova, db, home):
+    attic = {"url": "http://127.0.0.1:9/v1"}
+    settings = Settings.model_validate(
+        {"models": {"attic": attic}, "seats": {"executive": "attic"}}
+    )
+    with pytest.raises(AjarError, match="the executive's model runs on a server"):
+        await bake(home, settings, db)
+
+
+async def test_a_gguf_file_alone_cannot_be_baked_for(nova, db, home, hollow):
+    (hollow.parent / "source" / "model.safetensors").unlink()
+    with pytest.raises(AjarError, match="has no trainable weights"):
+        await bake(home, settings_for(hollow), db)
+
+
+async def test_a_missing_extra_is_named_with_its_cure(nova, db, home, hollow, monkeypatch):
+    monkeypatch.setattr(source, "LIBRARIES", ("a_missing_library",))
+    with pytest.raises(AjarError, match=r"not installed.*pip install '\.\[learner\]'"):
+        await bake(home, settings_for(hollow), db)
+
+
+async def test_short_memory_puts_the_bake_off_and_says_so(nova, db, home, hollow, monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2e8))
+    for _ in range(2):
+        with pytest.raises(AjarError, match=r"put off: it needs 1\.5 GB of memory, and 0\.2 GB"):
+            await bake(home, settings_for(hollow), db)
+    assert [entry["event"] for entry in await recorded(db)] == ["put off"]
+    await play(nova, "PASS")
+    assert "The last bake was put off: it needs 1.5 GB" in nova.executive.prompts[-1]
+    assert_nothing_is_left(home)
+
+
+@pytest.mark.parametrize(
+    ("sent", "told"),
+    [(signal.SIGKILL, "failed: it was killed"), (signal.SIGTERM, "put off: it was stopped")],
+)
+async def test_a_killed_bake_leaves_nothing_and_she_runs_on(nova, db, home, hollow, sent, told):
+    with pytest.raises(AjarError, match=told):
+        await bake(home, settings_for(hollow), db, lambda _: ovens()[0].send_signal(sent))
+    assert_nothing_is_left(home)
+    await play(nova, "PASS")
+    assert "doorstep" in nova.executive.prompts[-1]
+    assert "The last bake" in nova.executive.prompts[-1]
+
+
+async def test_one_bake_runs_at_a_time_and_ends_when_cancelled(nova, db, home, hollow):
+    first = asyncio.create_task(bake(home, settings_for(hollow), db))
+    (oven,) = await until(ovens)
+    with pytest.raises(AjarError, match="already running"):
+        await bake(home, settings_for(hollow), db)
+    assert (home.folder / "baking").exists()
+    first.cancel()
+    await asyncio.wait([first])
+    await until(lambda: not oven.is_running())
+    assert_nothing_is_left(home)
+    assert not await recorded(db)
+
+
+async def test_the_oven_ends_when_its_house_is_killed(nova, home, hollow):
+    toml = f'[models.default]\npath = "{hollow}"\n[learner]\nlow_priority = false'
+    home.settings_file.write_text(toml)
+    command = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", "from ajar.cli import main; main()", "bake"
+    )
+    (oven,) = await until(lambda: ovens(command.pid))
+    await until(lambda: oven.num_threads() > 1)
+    hollow.unlink()
+    os.mkfifo(hollow)  # opening it blocks, so the oven cannot end by itself
+    command.kill()
+    await command.wait()
+    with suppress(psutil.NoSuchProcess):
+        await until(lambda: oven.status() == psutil.STATUS_ZOMBIE)
+    assert not list(home.folder.glob("adapters/*"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have only nice")
+@pytest.mark.parametrize("low", [Priority.BELOW_THIS_PROCESS, Priority.BELOW_OTHER_SESSIONS])
+async def test_a_bake_gives_way_to_the_house(nova, db, home, hollow, low):
+    baking_now = asyncio.create_task(
+        bake(home, settings_for(hollow, low_priority=True), db, low=low)
+    )
+    (oven,) = await until(ovens)
+    await until(lambda: os.sched_getscheduler(oven.pid) == os.SCHED_IDLE)
+    proc = Path(f"/proc/{oven.pid}")
+    assert (proc / "oom_score_adj").read_text() == "1000\n"
+    assert (os.getsid(oven.pid) == os.getsid(0)) == (low is Priority.BELOW_THIS_PROCESS)
+    if low is Priority.BELOW_OTHER_SESSIONS and (proc / "autogroup").exists():
+        assert (proc / "autogroup").read_text().endswith("nice 19\n")
+    baking_now.cancel()
+    await asyncio.wait([baking_now])
+
+
+class Pauses:
+    """Takes the place of the clock's `wait`, and holds the watch there until it is let go."""
+
+    def __init__(self):
+        self._begun, self._over = asyncio.Queue(), asyncio.Queue()
+
+    async def __call__(self, seconds):
+        self._begun.put_nowait(seconds)
+        await self._over.get()
+
+    async def first(self):
+        return await self._begun.get()
+
+    async def next(self):
+        self._over.put_nowait(None)
+        return await self._begun.get()
+
+
+@pytest.fixture
+async def watch(db, home, clock):
+    clock.wait, started = Pauses(), []
+
+    def begin(settings):
+        started.append(asyncio.create_task(learning.watch(home, settings, db)))
+        return clock.wait
+
+    yield begin
+    for task in started:
+        assert task.cancel(), "the watch ended by itself"
+        await asyncio.wait([task])
+
+
+async def test_the_watch_bakes_each_time_the_corpus_has_grown_enough(
+    nova, home, hollow, watch, monkeypatch
+):
+    sizes = []
+
+    async def baked_at_once(home, db, corpus, recipe, show):
+        sizes.append(len(corpus.rows))
+        async with db.write() as tx:
+            return await adapters.add(tx, "a" * 64, BASE, corpus.newest_call, card())
+
+    monkeypatch.setattr(baking, "bake", baked_at_once)
+    pauses = watch(settings_for(hollow, bake_after=40, rows=100))
+    await pauses.first()
+    for _ in range(4):  # 19 utterances each, after the first 38
+        await cycles(nova, 1)
+        await pauses.next()
+    assert sizes == [57, 100]
+
+
+async def test_a_failed_bake_is_an_alarm_and_is_not_tried_again_soon(nova, db, hollow, watch):
+    pauses = watch(settings_for(hollow))
+    (oven,) = await until(ovens)
+    oven.kill()
+    assert await pauses.first() == learning.FAILED_SECONDS
+    async with db.read() as tx:
+        (alarm,) = await alarms.sounding(tx)
+    assert alarm.message.startswith("The bake failed: it was killed")
+
+
+async def test_a_watch_that_is_off_or_cannot_bake_stays_quiet(nova, db, hollow, watch):
+    async def silenced():
+        async with db.read() as tx:
+            return not await alarms.sounding(tx)
+
+    (hollow.parent / "source" / "config.json").unlink()
+    for automatic in (False, True):
+        async with db.write() as tx:
+            await alarms.sound(tx, adapters.ALARM, "The bake failed.")
+        watch(settings_for(hollow, automatic=automatic))
+        while not await silenced():  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+    assert not await recorded(db)
