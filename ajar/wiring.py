@@ -16,6 +16,7 @@ from ajar.assembly import assemble
 from ajar.running import Running
 from ajar.settings import checked_settings
 from ajar.threads import detached, on_its_own_loop, until_one_ends
+from ajar.upkeep import rounds
 from council import seats
 from council.rhythm import Rhythm, end_the_unended
 from engines.loading import loaded, model_files
@@ -58,8 +59,7 @@ async def run_house(home: Home, plan: Plan, watcher: Watcher | None = None) -> N
             # A wrong token should show before a long download, but an outage must not stop her.
             with suppress(TimeoutError):
                 await asyncio.wait_for(connected.wait(), CONNECT_SECONDS)
-        woke = partial(loop.call_soon_threadsafe, awake.put_nowait)
-        await on_its_own_loop(_think(home, settings, plan, bell, woke), "council")
+        await on_its_own_loop(_think(home, settings, plan, bell, loop, awake), "council")
         if connected.is_set():
             await _last_posts(home)
 
@@ -76,7 +76,12 @@ async def run_house(home: Home, plan: Plan, watcher: Watcher | None = None) -> N
 
 
 async def _think(
-    home: Home, settings: Settings, plan: Plan, bell: Bell, woke: Callable[[int], object]
+    home: Home,
+    settings: Settings,
+    plan: Plan,
+    bell: Bell,
+    door: asyncio.AbstractEventLoop,
+    awake: asyncio.Queue[int],
 ) -> None:
     needed = set(seats.assign(settings).values()) | residence.models_needed(home, settings)
     her_clock = Clock() if plan.wait else HurriedClock()
@@ -92,13 +97,14 @@ async def _think(
                 started = await layout.note_start(tx, running, nova)
                 await consulting.notice_changes(tx, home, settings)
             log.info("%s is awake in %s.", nova.name, home.folder)
-            woke(started)
+            door.call_soon_threadsafe(awake.put_nowait, started)
             try:
                 await until_one_ends(
                     Rhythm(nova, plan.turns, plan.cycles).run(),
                     residence.keep(running),
                     senses.poll(home, settings, db),
                     learning.watch(home, settings, db),
+                    rounds.keep(running, nova, door),
                 )
             finally:
                 with suppress(StorageError):  # the next start does it

@@ -44,6 +44,9 @@ async def steering_turn(nova: Nova) -> int:
     if asked and asked.verb in DELIVERING and not asked.reads_mail:
         line = guide[asked.channel]
         room = room_beside(nova.executive, steering_prompt(nova, guide, her_seed, recalled))
+        if room < nova.executive.context // 5:  # what she asked for comes before old thoughts
+            recalled = _recall(nova, past, thoughts=False)
+            room = room_beside(nova.executive, steering_prompt(nova, guide, her_seed, recalled))
         delivery = deliver(nova.executive, asked, line, cursor, room)
         if isinstance(line.contents, Broken):
             failure = f"{asked} could not be delivered: {line.contents.cause}"

@@ -1,0 +1,86 @@
+"""A scratch house in which every channel is ready, for measuring the dial and the engine.
+
+Nothing said in it is hers or reaches her: its database is thrown away.
+"""
+
+import tempfile
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from ajar.assembly import channels_of
+from ajar.threads import detached
+from council import seats
+from council.channels.doorstep import Doorstep
+from council.nova import Nova
+from engines.loading import loaded, model_files
+from house.channel import Item, Ready
+from house.database import Database
+from house.home import Home
+from house.settings import Settings
+from house.templates import Templates
+
+TASTES = {
+    "mailbox": '2 sealed letters from "Ada", "Tom"',
+    "powerline": "The grid hums at 49.987 Hz, a little lower than before",
+    "weather": "9 °C, overcast, a light wind",
+    "headlines": "Port workers vote to end their strike",
+    "sky": "Night. A waxing moon, and Jupiter is up",
+    "journal": "3 entries, the newest on rivers",
+    "culture": "12 lines, the newest from an operator",
+    "history": "4 deep cycles so far",
+    "offers": "1 offer, the newest from Sage",
+    "doorstep": "Adapter 1 is on, at 50% strength.",
+    "wire": "1 sealed return from council",
+    "house": "notes from the house, and no alarm",
+}
+# More than one real turn would offer, so that every verb can be wished for.
+_MOVES: Mapping[str, Mapping[str, str]] = {
+    "mailbox": {"SHELVE": "set down, with no reply, the letters that you saw and left"},
+    "offers": {"TAKE": "accept offer 1 as your new seed"},
+    "doorstep": {
+        "DEEPEN": "make the adapter stronger",
+        "HOLD": "keep things as they are",
+        "LESSEN": "make the adapter weaker",
+        "SHED": "take the adapter off",
+    },
+    "wire": {
+        "SEND council": "send a message to the other seats of your council",
+        "SEND room": "send a message to the people in the shared room",
+        "SEND sage": "send a message to Sage, who lives here too",
+    },
+}
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A real channel's name and description, with made-up contents."""
+
+    name: str
+    about: str
+
+    async def read(self) -> Ready:
+        taste = TASTES[self.name]
+        return Ready(taste, [Item(taste)], _MOVES.get(self.name, {}))
+
+
+@asynccontextmanager
+async def scratch_nova(home: Home, settings: Settings) -> AsyncIterator[Nova]:
+    """With `home`'s templates, and the executive's model in every seat."""
+    needed = [seats.assign(settings)[seats.EXECUTIVE]]
+    files = await detached(partial(model_files, home, settings, needed), "fetch")
+    with tempfile.TemporaryDirectory() as folder:
+        async with (
+            Database.open(Path(folder) / "house.db", hers=True) as db,
+            loaded(home, settings, needed, files, db.clock) as models,
+        ):
+            real = [*channels_of(home, settings, db), Doorstep]
+            yield Nova(
+                db,
+                settings,
+                dict.fromkeys(seats.SEATS, models[needed[0]]),
+                [Staged(channel.name, channel.about) for channel in real],
+                Templates(home, "council", name=settings.council.name),
+            )
