@@ -3,14 +3,16 @@
 import re
 from dataclasses import dataclass
 
+from house import calls
 from house.clock import iso
 from house.database import Transaction
 from house.errors import UsageError
+from house.paths import WritePath
 from house.text import one_line
 
 PHRASE_CHARACTERS = 500
-# Scripts without spaces, whose words the index cannot tell apart.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+# The index splits at spaces and drops Indic vowel signs, so it cannot find words in these scripts.
+_UNINDEXED = re.compile("[\u0900-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]")
 
 
 @dataclass(frozen=True)
@@ -44,22 +46,38 @@ async def trace(tx: Transaction, phrase: str, limit: int = 5) -> list[Sighting]:
     if not 0 < len(phrase) <= PHRASE_CHARACTERS:
         raise UsageError(f"Give a phrase of 1 to {PHRASE_CHARACTERS} characters to look for.")
     words = re.findall(r"[^\W_]+", phrase)
-    if words and not _UNSPACED.search(phrase):
+    if words and not _UNINDEXED.search(phrase):
         found = "SELECT rowid FROM texts_index WHERE texts_index MATCH ? ORDER BY rowid LIMIT ?"
         sought, anchor = as_phrase(phrase), r"[\W_]+".join(words)
     else:
         found = "SELECT id FROM texts WHERE instr(text, ?) ORDER BY id LIMIT ?"
         sought, anchor = phrase, re.escape(phrase)
     rows = await tx.rows(
-        "SELECT texts.at, author, path, during, number, text FROM texts"
+        "SELECT texts.at, author, path, during, number, text, call FROM texts"
         f" LEFT JOIN calls ON calls.id = call WHERE texts.id IN ({found}) ORDER BY texts.id",
         sought,
         limit,
     )
     return [
-        Sighting(iso(at), author, path, during, number, _excerpt(text, anchor))
-        for at, author, path, during, number, text in rows
+        Sighting(
+            iso(at),
+            await _named(tx, author, path, call),
+            path,
+            during,
+            number,
+            _excerpt(text, anchor),
+        )
+        for at, author, path, during, number, text, call in rows
     ]
+
+
+async def _named(tx: Transaction, author: str, path: str | None, call: int | None) -> str:
+    """A letter is stored under its number. Its sender's name, which can be erased, precedes it."""
+    if path != WritePath.LETTER.label or call is None:
+        return author
+    blocks = (block for message in await calls.prompt_of(tx, call) for block in message.blocks)
+    sender = next(block.text for block in blocks if block.path == path)
+    return f"{one_line(sender, 80)} ({author})"
 
 
 def _excerpt(text: str, anchor: str) -> str:
