@@ -25,8 +25,10 @@ CREATE TABLE replies (letter INTEGER PRIMARY KEY REFERENCES letters, text TEXT N
 CREATE TABLE senders (
     id TEXT PRIMARY KEY,
     served_behind INTEGER NOT NULL DEFAULT 0,  -- the newest letter when one of theirs was last shown
+    served_as INTEGER NOT NULL DEFAULT 0,  -- counts up with every letter shown, whoever sent it
     blocked INTEGER NOT NULL DEFAULT 0
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX senders_by_serving ON senders (served_as);
 
 -- A message that was refused stays refused when it is delivered again.
 CREATE TABLE turned_away (key TEXT PRIMARY KEY, why TEXT NOT NULL) STRICT, WITHOUT ROWID;

@@ -38,9 +38,9 @@ async def next_in_line(tx: Transaction, count: int) -> list[Letter]:
         SELECT letters.* FROM letters INDEXED BY letters_waiting
         JOIN senders ON senders.id = sender_id
         WHERE state = 'waiting'
-        ORDER BY coalesce(shown_turn, 0),
-            row_number() OVER (PARTITION BY sender_id, shown_turn ORDER BY letters.id),
-            max(letters.id, served_behind + 0.5), letters.id
+        WINDOW pile AS (PARTITION BY sender_id, shown_turn ORDER BY letters.id)
+        ORDER BY coalesce(shown_turn, 0), row_number() OVER pile,
+            max(min(letters.id) OVER pile, served_behind + 0.5), served_as
         LIMIT ?
         """,
         count,
@@ -103,6 +103,7 @@ async def shelve(tx: Transaction, turn: int, name: str) -> None:
 
 async def _served(tx: Transaction, letter: Letter) -> None:
     await tx.run(
-        "UPDATE senders SET served_behind = (SELECT max(id) FROM letters) WHERE id = ?",
+        "UPDATE senders SET served_behind = (SELECT max(id) FROM letters),"
+        " served_as = (SELECT max(served_as) + 1 FROM senders) WHERE id = ?",
         letter.sender_id,
     )

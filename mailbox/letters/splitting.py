@@ -18,18 +18,27 @@ def split_post(text: str) -> list[str]:
     """
     messages = []
     while length(text) > MESSAGE_CHARACTERS:
-        start = head(text, lambda part: length(part + _CLOSE) <= MESSAGE_CHARACTERS)
-        loose = (len(start) - len(start.rstrip("`"))) % 3
-        start = start[: len(start) - loose]  # never in the middle of a fence
-        fences = list(_FENCE.finditer(start))
-        if len(fences) % 2 == 0:
-            message, text = start, text[len(start) :]
-        elif (opening := fences[-1]).start() > 0:
-            message, text = text[: opening.start()], text[opening.start() :]
-        else:
-            message, text = start.removesuffix("\n") + _CLOSE, f"{opening[0]}\n{text[len(start) :]}"
+        message, text = _first_message(text)
         messages.append(message)
     return [message for message in (*messages, text) if message.strip()]
+
+
+def _first_message(text: str) -> tuple[str, str]:
+    """It, and the rest."""
+    window = text[: MESSAGE_CHARACTERS + 1]
+    start = head(window, lambda part: length(part + _CLOSE) <= MESSAGE_CHARACTERS)
+    loose = (len(start) - len(start.rstrip("`"))) % 3
+    start = start[: len(start) - loose]  # never in the middle of a fence
+    fences = list(_FENCE.finditer(start))
+    if len(fences) % 2 == 0:
+        return start, text[len(start) :]
+    opening = fences[-1]
+    end = text.find("```", len(start)) + 3
+    if end > len(start) and length(text[:end]) <= MESSAGE_CHARACTERS:
+        return text[:end], text[end:]
+    if opening.start() > 0:
+        return text[: opening.start()], text[opening.start() :]
+    return start.removesuffix("\n") + _CLOSE, f"{opening[0]}\n{text[len(start) :]}"
 
 
 def length(text: str) -> int:
