@@ -20,7 +20,7 @@ from bot.session import Bot
 from house.bell import Bell
 from house.clock import Clock
 from house.database import Database
-from house.errors import AjarError
+from house.errors import UsageError
 from house.home import Home
 from house.settings import Settings
 
@@ -49,7 +49,7 @@ async def serve(
 ) -> NoReturn:
     """Runs until cancelled, and calls `ready` when first connected.
 
-    It outlasts any outage, and raises `AjarError` for what only an operator can mend.
+    It outlasts any outage, and raises `UsageError` for what only an operator can mend.
     """
     Route.BASE = settings.discord.api_url.rstrip("/")
     DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(settings.discord.gateway_url)
@@ -72,7 +72,7 @@ async def serve(
                 await _stay_connected(bot, bare(token), bell, connected)
             except Exception as error:
                 if cure := _cure(error):
-                    raise AjarError(cure) from error
+                    raise UsageError(cure) from error
                 # Only a connection that lasted ends the back-off, or a flapping one would not.
                 if bot.ws is not None and db.clock.elapsed() - began > LONGEST_PAUSE:
                     backoff.clear(_CONNECTION)

@@ -90,7 +90,7 @@ async def _store(
         said = room.Said(key, *sender, message.created_at.timestamp(), text, addressee)
         refusal = await room.hear(tx, said)
     if post is None or post.purpose == "wake":
-        return refusal and refusal.why
+        return refusal.why if refusal else None
     await wire.withdraw(tx, key)  # an edit replaces a return that is still sealed
     if await wire.member_answers(tx, post, key, *sender, text):
         return None

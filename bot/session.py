@@ -1,9 +1,14 @@
 """One connection to Discord, with the parts of the house that its handlers need."""
 
+import asyncio
+from contextlib import suppress
+
 import discord
 
+from bot import bookmark
 from bot.backlog import Arrived, Backlog, Deleted, Edited, Gap
 from house.database import Database
+from house.errors import StorageError
 from house.home import Home
 from house.settings import Settings
 
@@ -29,6 +34,20 @@ class Bot(discord.Client):
         self.settings = settings
         self.db = db
         self.backlog = backlog
+        self._handlers: set[asyncio.Task[object]] = set()
+
+    def adopt_handler(self) -> None:
+        """Ends the calling task with this connection, or it would outlive the database."""
+        task = asyncio.current_task()
+        assert task is not None, "discord.py runs each handler in a task"
+        self._handlers.add(task)
+        task.add_done_callback(self._handlers.discard)
+
+    async def close(self) -> None:
+        for task in self._handlers:
+            task.cancel()
+        await asyncio.gather(*self._handlers, return_exceptions=True)
+        await super().close()
 
     @property
     def user_id(self) -> int:
@@ -62,6 +81,12 @@ class Bot(discord.Client):
 
     async def on_message(self, message: discord.Message) -> None:
         self.backlog.heard(Arrived(message.id, message))
+        # Not left to the backlog, which a restart empties: nothing else leads to this channel.
+        if message.guild is None and message.author.id != self.user_id:
+            self.adopt_handler()
+            with suppress(StorageError):  # it is kept again with the letter
+                async with self.db.write() as tx:
+                    await bookmark.keep_dm(tx, message.author.id, message.channel.id)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         self.backlog.heard(Edited(event.message_id, event.message))

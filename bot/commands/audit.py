@@ -8,6 +8,7 @@ from discord import app_commands, ui
 
 from bot.commands import embeds
 from bot.commands.common import (
+    Commands,
     Interaction,
     OperatorButtons,
     acknowledge,
@@ -101,4 +102,4 @@ def _page(entries: Sequence[Entry], number: int) -> discord.Embed:
     return page
 
 
-COMMANDS = (audit,)
+COMMANDS: Commands = (audit,)

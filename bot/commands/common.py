@@ -14,6 +14,7 @@ from letters.splitting import split_post
 log = logging.getLogger(__name__)
 
 Interaction = discord.Interaction[Bot]
+Commands = tuple[app_commands.Command[Any, ..., None] | app_commands.Group, ...]
 
 
 def is_operator(interaction: Interaction) -> bool:
@@ -79,11 +80,16 @@ async def explain(interaction: Interaction, error: Exception) -> None:
 
 
 class Buttons(ui.View):
+    async def interaction_check(self, interaction: Any, /) -> bool:
+        interaction.client.adopt_handler()
+        return True
+
     async def on_error(self, interaction: Any, error: Exception, _: ui.Item[Any], /) -> None:
         await explain(interaction, error)
 
 
 class OperatorButtons(Buttons):
     async def interaction_check(self, interaction: Any, /) -> bool:
+        await super().interaction_check(interaction)
         require_operator(interaction)
         return True

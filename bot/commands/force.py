@@ -3,7 +3,7 @@
 import discord
 from discord import app_commands
 
-from bot.commands.common import Interaction, acknowledge, require_operator, signer, tell
+from bot.commands.common import Commands, Interaction, acknowledge, require_operator, signer, tell
 from bot.contents import identifier
 from council import force as forcing
 from council.force import Signature
@@ -74,4 +74,4 @@ async def block(
     await tell(interaction, text)
 
 
-COMMANDS = (force, pause, resume, block)
+COMMANDS: Commands = (force, pause, resume, block)

@@ -6,7 +6,14 @@ import discord
 from discord import app_commands
 
 from bot.commands import embeds
-from bot.commands.common import Interaction, acknowledge, is_operator, require_operator, tell
+from bot.commands.common import (
+    Commands,
+    Interaction,
+    acknowledge,
+    is_operator,
+    require_operator,
+    tell,
+)
 from council import status as standing
 from council import turns
 from house import trace as tracing
@@ -79,4 +86,4 @@ async def trace(interaction: Interaction, phrase: str) -> None:
     await tell(interaction, found or "That phrase is in no prompt and no output.")
 
 
-COMMANDS = (status, paths, why, trace)
+COMMANDS: Commands = (status, paths, why, trace)

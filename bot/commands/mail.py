@@ -2,7 +2,7 @@
 
 from discord import app_commands
 
-from bot.commands.common import Interaction, acknowledge, tell
+from bot.commands.common import Commands, Interaction, acknowledge, tell
 from bot.contents import DM_PLACE, identifier
 from house.text import counted
 from letters import intake, shelf
@@ -70,4 +70,4 @@ def _heading(letter: Letter) -> str:
     return f"**<t:{int(letter.at)}:f>, {length}: {_STATES[letter.state]}**"
 
 
-COMMANDS = (letter, letters)
+COMMANDS: Commands = (letter, letters)

@@ -6,6 +6,7 @@ from discord import app_commands
 
 from bot.commands import embeds
 from bot.commands.common import (
+    Commands,
     Interaction,
     acknowledge,
     is_operator,
@@ -78,4 +79,4 @@ def _standing(line: Quote) -> str:
     return f"“{line.line}” is {public}. Her answer: {answer or 'none yet'}.{decided}"
 
 
-COMMANDS = (quote,)
+COMMANDS: Commands = (quote,)

@@ -7,6 +7,7 @@ from discord import app_commands, ui
 
 from bot.commands import embeds
 from bot.commands.common import (
+    Commands,
     Interaction,
     OperatorButtons,
     acknowledge,
@@ -90,4 +91,4 @@ def _person(interaction: Interaction) -> Person:
     return Person(identifier(interaction.user.id), interaction.user.name)
 
 
-COMMANDS = (reach,)
+COMMANDS: Commands = (reach,)

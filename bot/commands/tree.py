@@ -22,6 +22,7 @@ class Tree(app_commands.CommandTree[Bot]):
                 self.add_command(command)
 
     async def interaction_check(self, interaction: Interaction, /) -> bool:
+        self.client.adopt_handler()
         served = self.client.serves(interaction.guild_id)
         if not served and interaction.type is not InteractionType.autocomplete:
             await tell(interaction, "This house serves another server.")

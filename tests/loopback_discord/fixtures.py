@@ -49,15 +49,18 @@ class RunningBot:
         )
         await asyncio.wait([ready, self._task], return_when=asyncio.FIRST_COMPLETED)
         if self._task.done():
-            await self.stop()
+            await self.ended()
         await until(lambda: self._guild.registered)
 
     async def stop(self):
-        if task := self._task:
-            self._task = None
-            task.cancel()
+        if self._task:
+            self._task.cancel()
             with suppress(asyncio.CancelledError):
-                await task
+                await self.ended()
+
+    async def ended(self):
+        task, self._task = self._task, None
+        await task
 
 
 @pytest.fixture

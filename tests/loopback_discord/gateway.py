@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from aiohttp import WSMsgType, web
 
-DISPATCH, HEARTBEAT, IDENTIFY, RESUME, RECONNECT, INVALID, HELLO, ACK = 0, 1, 2, 6, 7, 9, 10, 11
+DISPATCH, HEARTBEAT, IDENTIFY, RESUME, INVALID, HELLO, ACK = 0, 1, 2, 6, 9, 10, 11
 MESSAGE_CONTENT = 1 << 15
 
 
@@ -15,9 +15,10 @@ class Gateway:
         self.guild = guild
         self.content_intent_enabled = True
         self.heartbeat_ms = 41_250
-        self.heartbeats = self.logins = self.resumes = self.intents = 0
+        self.heartbeats = self.logins = self.intents = 0
         self._session = []
         self._outgoing = None
+        self._resumable, self._refusals = True, 0
 
     @property
     def connected(self):
@@ -30,9 +31,10 @@ class Gateway:
             self._session.append(json.dumps(frame))
             self._send(self._session[-1])
 
-    def drop(self, code=4000):
-        """Closes the connection. A client resumes after 4000, and logs in afresh after 1000."""
+    def drop(self, code=4000, *, resumable=True, refusals=0):
+        """Closes the connection, and refuses that many new ones."""
         with self.guild.lock:
+            self._resumable, self._refusals = resumable, refusals
             self._send(code)
             self._outgoing = None
 
@@ -41,6 +43,9 @@ class Gateway:
             self.guild.loop.call_soon_threadsafe(self._outgoing.put_nowait, frame)
 
     async def attend(self, request):
+        if self._refusals:
+            self._refusals -= 1
+            return web.Response(status=503)
         socket, outgoing = web.WebSocketResponse(), asyncio.Queue()
         await socket.prepare(request)
         await socket.send_json({"op": HELLO, "d": {"heartbeat_interval": self.heartbeat_ms}})
@@ -61,8 +66,9 @@ class Gateway:
         if frame["op"] == HEARTBEAT:
             self.heartbeats += 1
             outgoing.put_nowait(json.dumps({"op": ACK}))
+        elif frame["op"] == RESUME and not self._resumable:
+            outgoing.put_nowait(json.dumps({"op": INVALID, "d": False}))
         elif frame["op"] == RESUME:
-            self.resumes += 1
             self._outgoing = outgoing
             for missed in self._session[data["seq"] or 0 :]:
                 self._send(missed)

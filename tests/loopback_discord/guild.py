@@ -97,11 +97,13 @@ class Guild:
 
     # What members do
 
-    def say(self, person, content, channel=None, *, reply_to=None, files=(), forward=None):
-        """Writes in `channel`, else where `reply_to` is, else by DM. A reply pings."""
+    def say(
+        self, person, content, channel=None, *, reply_to=None, ping=True, files=(), forward=None
+    ):
+        """Writes in `channel`, else where `reply_to` is, else by DM."""
         channel = channel or (reply_to.channel if reply_to else self.dm(person))
         named = [self.people.get(int(found)) for found in re.findall(r"<@!?(\d+)>", content)]
-        mentions = list(filter(None, [*named, reply_to and reply_to.author]))
+        mentions = list(filter(None, [*named, ping and reply_to and reply_to.author]))
         with self.lock:
             message = Message(self.new_id(), channel, person, content, reply_to, mentions)
             message.files, message.forwarded = self._uploaded(files), forward
@@ -254,6 +256,14 @@ class Guild:
             yield self
         finally:
             run(runner.cleanup())
+            run(_end_hanging_requests())
             self.loop.call_soon_threadsafe(self.loop.stop)
             thread.join()
             self.loop.close()
+
+
+async def _end_hanging_requests():
+    tasks = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

@@ -7,19 +7,6 @@ import sys
 from house import record
 from tests.reach.cloud import plant
 
-# The group under a bare root, so that these tests start none of the house's other parts.
-AJAR = """
-import sys, typer
-from ajar.commands import reach
-from house.errors import AjarError
-root = typer.Typer()
-root.add_typer(reach.app, name="reach")
-try:
-    root()
-except AjarError as error:
-    print(error, file=sys.stderr)
-    sys.exit(error.exit_code)
-"""
 FIVE_APPROVALS = """
 import asyncio, os, sys
 from house.database import Database
@@ -38,7 +25,7 @@ async def main():
 
 asyncio.run(main())
 """
-COMMAND = [sys.executable, "-c", AJAR, "reach"]
+COMMAND = [sys.executable, "-m", "ajar", "reach"]
 
 
 def reach(*arguments):
