@@ -107,7 +107,7 @@ async def _deliver(tx: Transaction, resident: Resident, wake: Wake, text: str) -
     channel = resident.settings.discord.shared_channel_id
     if wake.destination == "room" and channel is not None:
         # A heading, a list or a code fence must start its line.
-        signed = f"**{resident.name}:** " + ("" if text[0].isalpha() else "\n") + text
+        signed = f"**{resident.name}:**" + (" " if text[0].isalpha() else "\n") + text
         key = room.post_key(resident.key, wake.id)
         await outbox.queue(tx, key, "wake", resident.name, Address(channel), signed)
         return True

@@ -21,6 +21,8 @@ from residents.wakes import Shown, Wake
 OPENING_SHARE = 0.7
 """Of the context. The rest is for her tools' results and her own words."""
 JOURNAL_TOKENS = 150
+LEAST = 300
+"""Tokens. In a context with less to spare, a wake had better fail than never deliver anything."""
 
 
 async def opening(tx: Transaction, resident: Resident, wake: Wake, said: str) -> Conversation:
@@ -43,7 +45,7 @@ async def opening(tx: Transaction, resident: Resident, wake: Wake, said: str) ->
         return Conversation((role, user(*blocks, closing)), tools)
 
     fixed = size(engine, conversation(news, wire=True).as_prompt())
-    space = Space(engine, int(engine.context * OPENING_SHARE) - fixed - NOTE_TOKENS)
+    space = Space(engine, max(int(engine.context * OPENING_SHARE) - fixed - NOTE_TOKENS, LEAST))
     state = await _state(tx, resident, space)
     spoken_to = Block(WritePath.OPERATOR_WORDS, "operator", said, "An operator says:", "quoted")
     operator = space.fitted(spoken_to) if said else []

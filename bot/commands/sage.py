@@ -6,6 +6,7 @@ from bot.commands.common import Commands, Interaction, acknowledge, tell
 from bot.contents import identifier
 from house.errors import AjarError
 from house.settings.residents import COUNCIL
+from letters import intake
 from residents import consults, room
 
 
@@ -19,6 +20,8 @@ async def sage(interaction: Interaction, text: str, resident: str = "sage") -> N
     if key == COUNCIL:
         raise AjarError(f"{name} reads letters. Use `/letter`.")
     async with bot.db.write() as tx:
+        if await intake.is_blocked(tx, identifier(user.id)):
+            raise AjarError("This was not stored: an operator has blocked new messages from you.")
         said = room.Said(
             identifier(interaction.id), identifier(user.id), user.display_name, tx.now, text, key
         )
