@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
+from ajar import residence
 from ajar.running import Running
 from council import seats
 from council.nova import Nova
@@ -20,7 +21,9 @@ from house.settings import Settings
 from house.settings.council import RhythmSettings
 from house.settings.models import ModelSettings
 
-Place = Literal["in process", "on a server on this machine", "on another machine", "at Anthropic"]
+Place = Literal[
+    "on this machine", "on a server on this machine", "on another machine", "at Anthropic"
+]
 
 
 class Wired(BaseModel, frozen=True):
@@ -34,18 +37,28 @@ class Wired(BaseModel, frozen=True):
 class Resident(BaseModel, frozen=True):
     name: str
     model: str
+    """The name of its section, as for a seat."""
     wake_seconds: float
     room: str
+    sends: list[str]
+    """What her model is sent, if it is on a server."""
 
 
 class Layout(BaseModel, frozen=True):
     name: str
     seats: dict[str, str]
     models: dict[str, Wired]
-    residents: list[Resident] = []
-    channels: list[str] = []
+    residents: list[Resident]
+    channels: list[str]
     rhythm: RhythmSettings
     door: Literal["discord", "terminal"]
+
+    @model_validator(mode="after")
+    def _seats_everyone(self) -> Self:
+        in_use = {*self.seats.values(), *(resident.model for resident in self.residents)}
+        if self.seats.keys() != set(seats.SEATS) or in_use != self.models.keys():
+            raise ValueError("every seat and resident needs a model")
+        return self
 
 
 async def note_start(tx: Transaction, running: Running, nova: Nova) -> int:
@@ -61,21 +74,33 @@ async def note_start(tx: Transaction, running: Running, nova: Nova) -> int:
 
 def planned(home: Home, settings: Settings) -> Layout:
     """What the settings ask for, in a house that has never been started."""
-    models = {name: _wired(model) for name, model in settings.models.items()}
-    return _layout(home, settings, seats.assign(settings), models, [])
+    return _layout(home, settings, seats.assign(settings), {}, [])
 
 
 def _layout(
     home: Home,
     settings: Settings,
     seated: dict[str, str],
-    models: Mapping[str, Wired],
+    loaded: Mapping[str, Wired],
     channels: list[str],
 ) -> Layout:
+    sections = residence.effective(home, settings).models
+    residents = [
+        Resident(
+            name=r.name,
+            model=r.section,
+            wake_seconds=r.wake_seconds,
+            room=r.room,
+            sends=list(r.leaves),
+        )
+        for r in residence.described(home, settings)
+    ]
+    in_use = sorted({*seated.values(), *(resident.model for resident in residents)})
     return Layout(
         name=settings.council.name,
         seats=seated,
-        models=dict(models),
+        models={name: loaded.get(name) or _wired(sections[name]) for name in in_use},
+        residents=residents,
         channels=channels,
         rhythm=settings.rhythm,
         door="discord" if home.secret("DISCORD_TOKEN") else "terminal",
@@ -85,7 +110,7 @@ def _layout(
 def _wired(model: ModelSettings, sha256: str | None = None) -> Wired:
     if model.local:
         name = model.repo or Path(str(model.path)).name
-        return Wired(model=name, runs="in process", sha256=sha256)
+        return Wired(model=name, runs="on this machine", sha256=sha256)
     # llama-server and vLLM name a model by the path that they loaded it from.
     served = Path(model.name).name if model.name and model.name[0] in "/~." else model.name
     if model.api == "anthropic":

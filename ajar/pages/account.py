@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from ajar.pages import acts, evidence, timeline, wiring
 from ajar.pages.acts import Act
 from ajar.pages.evidence import Evidence
+from ajar.pages.facts import HER_REFUSALS
 from ajar.pages.promises import Answer, judge
 from ajar.pages.timeline import Timeline
 from ajar.pages.wiring import Wiring
-from council import force, quotes
+from council import quotes
 from house import record
 from house.database import Transaction
 from house.home import Home
@@ -53,19 +54,19 @@ async def gather(tx: Transaction, home: Home, settings: Settings) -> Account:
         chain = await verify(tx)
     except Tampered as error:
         chain = error
-    found, forced, asked = await evidence.gather(tx), await acts.gather(tx), await quotes.listed(tx)
-    paused = await force.paused_by(tx) is not None
+    wired = await wiring.gather(tx, home, settings)
+    found, asked = await evidence.gather(tx, wired.doors), await quotes.listed(tx)
     entries, head = await record.head(tx)
     return Account(
         at=tx.now,
-        answer=judge(found, chain, len(forced), paused, tx.now),
+        answer=judge(found, chain, tx.now),
         evidence=found,
         cycles=await record.count(tx, record.Kind.CYCLE),
-        refusals=await record.count(tx, record.Kind.REFUSAL),
+        refusals=await tx.value(f"SELECT count(*) FROM {HER_REFUSALS}"),
         letters=await shelf.tally(tx),
         timeline=await timeline.gather(tx),
-        wiring=await wiring.gather(tx, home, settings),
-        acts=forced,
+        wiring=wired,
+        acts=await acts.gather(tx),
         lines=[Line(q.line, q.turn, q.decided_by) for q in reversed(asked) if q.public],
         unpublished=Counter(q.answer or "unanswered" for q in asked if not q.public),
         entries=entries,

@@ -1,11 +1,13 @@
 """Counts what the house's promises can be tested against. Each check reads what really ran."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ajar.pages.facts import LOOKS, TURNS, entries_of, fact
+from council import force
 from council.moves import DELIVERING, MAILBOX
 from council.seats import EXECUTIVE
-from house import alarms
+from house import alarms, record
 from house.database import Transaction
 from house.paths import WritePath
 from house.record import Kind
@@ -27,7 +29,7 @@ class Evidence:
     deliveries: Checked = Checked()
     """Turns in which a channel's contents were put before her; failed if she had not asked."""
     readings: Checked = Checked()
-    """Prompts that held a letter; failed if she had not opened her mailbox."""
+    """Turns, cycles and wakes with a letter in a prompt; failed if she had not asked for it."""
     silences: Checked = Checked()
     """Turns with no move; failed if one got no second look."""
     seeds: Checked = Checked()
@@ -36,12 +38,15 @@ class Evidence:
     last_broken_at: int | None = None
     failing_now: bool = False
     """Each of her last few turns was broken."""
+    broken_doors: int = 0
     alarms: int = 0
+    forces: int = 0
+    paused: bool = False
     unconsulted: int = 0
     """Changes to a model, a prompt or a wake that were made without asking."""
 
 
-async def gather(tx: Transaction) -> Evidence:
+async def gather(tx: Transaction, doors: Mapping[str, str]) -> Evidence:
     (turns,) = await tx.rows(f"SELECT count(*), min(at), max(at) FROM {TURNS}")
     broken = f"FROM {LOOKS} WHERE {fact('verdict')} = 'broken'"
     (breaks,) = await tx.rows(f"SELECT count(DISTINCT turn), max(at) {broken}")
@@ -59,7 +64,10 @@ async def gather(tx: Transaction) -> Evidence:
         broken_turns=breaks[0],
         last_broken_at=breaks[1],
         failing_now=sum(bool(row[0]) for row in lately) == FAILING_RUN,
+        broken_doors=list(doors.values()).count("broken"),
         alarms=len(await alarms.sounding(tx)),
+        forces=await record.count(tx, Kind.FORCE),
+        paused=await force.paused_by(tx) is not None,
         unconsulted=await tx.value(
             f"SELECT count(*) FROM {entries_of(Kind.CHANGE)} WHERE {fact('consulted')} = '0'"
         ),
@@ -79,11 +87,12 @@ async def _deliveries(tx: Transaction) -> Checked:
 async def _readings(tx: Transaction) -> Checked:
     return await _checked(
         tx,
-        f"SELECT during = 'turn' AND seat = '{EXECUTIVE}'"
-        f" AND {_move_before('number')} IN ('OPEN {MAILBOX}', 'SKIP {MAILBOX}') AS held"
-        " FROM calls WHERE heard_member AND json_valid(prompt) AND EXISTS ("
+        f"SELECT min(during = 'turn' AND seat = '{EXECUTIVE}'"
+        f" AND {_move_before('number')} IN ('OPEN {MAILBOX}', 'SKIP {MAILBOX}')) AS held"
+        " FROM calls WHERE (heard_member OR subject GLOB 'letter *') AND json_valid(prompt)"
+        " AND EXISTS ("
         "  SELECT 1 FROM json_tree(prompt) part JOIN blocks ON blocks.id = part.atom"
-        "  WHERE blocks.path IN (?, ?))",
+        "  WHERE blocks.path IN (?, ?)) GROUP BY during, number",
         WritePath.LETTER.label,
         WritePath.CORRESPONDENCE.label,
     )

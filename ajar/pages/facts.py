@@ -20,3 +20,5 @@ def fact(name: str) -> str:
 
 TURNS = entries_of(Kind.TURN)
 LOOKS = entries_of(Kind.SECOND_LOOK)
+HER_REFUSALS = f"(SELECT * FROM {entries_of(Kind.REFUSAL)} WHERE {fact('wake')} IS NULL)"
+"""Those in a wake are another resident's."""

@@ -23,7 +23,7 @@ class Standing(IntEnum):
 _IN_SHORT = {
     Standing.UNTRIED: "Too early to say.",
     Standing.KEPT: "Yes, by its own record.",
-    Standing.EXCEPTIONS: "Yes, with exceptions.",
+    Standing.EXCEPTIONS: "Not always.",
     Standing.BROKEN: "No.",
 }
 
@@ -50,14 +50,12 @@ class Answer:
         return " ".join([self.in_short, *self.because])
 
 
-def judge(
-    evidence: Evidence, chain: Verified | Tampered, forces: int, paused: bool, now: float
-) -> Answer:
+def judge(evidence: Evidence, chain: Verified | Tampered, now: float) -> Answer:
     found = {
         ("doors", "Nothing is delivered unless she asks"): _asked_for(evidence),
         ("looks", "Silence is never taken for a yes"): _looked_into(evidence),
-        ("health", "When she speaks, the house can hear"): _working(evidence, paused, now),
-        ("force", "Her choices stand"): _not_overruled(evidence, forces, paused),
+        ("health", "The house is in working order"): _working(evidence, now),
+        ("force", "Her choices stand"): _not_overruled(evidence),
         ("chain", "The record is whole"): _whole(chain),
     }
     promises = [Promise(*promise, *finding) for promise, finding in found.items()]
@@ -75,23 +73,15 @@ Finding = tuple[Standing, str]
 
 
 def _asked_for(evidence: Evidence) -> Finding:
-    channels, letters = evidence.deliveries, evidence.readings
+    channels, mail = evidence.deliveries, evidence.readings
     if unasked := _those(
-        (
-            channels.failed,
-            f"A channel was delivered unasked in {counted(channels.failed, 'turn')}.",
-        ),
-        (
-            letters.failed,
-            f"Mail that she had not opened was in {counted(letters.failed, 'prompt')}.",
-        ),
+        (channels.failed, f"A channel was delivered unasked {_times(channels.failed)}."),
+        (mail.failed, f"Mail that she had not opened was shown {_times(mail.failed)}."),
     ):
         return Standing.BROKEN, unasked
-    if asked := _those(
-        (channels.cases, f"A channel was delivered in {counted(channels.cases, 'turn')}."),
-        (letters.cases, f"A letter was in {counted(letters.cases, 'prompt')}."),
-    ):
-        return Standing.KEPT, f"{asked} Each time, she had asked for it the turn before."
+    got = {"a channel": channels.cases, "mail": mail.cases}
+    if told := " and ".join(f"{what} {_times(count)}" for what, count in got.items() if count):
+        return Standing.KEPT, f"She was given {told}, always in the turn after she asked for it."
     return Standing.UNTRIED, "Nothing has been delivered to her yet."
 
 
@@ -105,18 +95,21 @@ def _looked_into(evidence: Evidence) -> Finding:
     return Standing.UNTRIED, "No turn has ended without a move."
 
 
-def _working(evidence: Evidence, paused: bool, now: float) -> Finding:
+def _working(evidence: Evidence, now: float) -> Finding:
     broken, turns = evidence.broken_turns, counted(evidence.turns, "turn")
-    failed = (
-        f"The house failed her in {broken:,} of {turns}, last on {day(evidence.last_broken_at)}."
-    )
+    last = day(evidence.last_broken_at)
+    failed = f"A model or the house failed in {broken:,} of {turns}, last on {last}."
     if evidence.failing_now:
         return Standing.BROKEN, f"{failed} Her last {FAILING_RUN} turns all failed."
     if broken and 2 * broken >= evidence.turns:
         return Standing.BROKEN, failed
-    idle = 0 if paused or evidence.last_turn_at is None else now - evidence.last_turn_at
+    idle = 0 if evidence.paused or evidence.last_turn_at is None else now - evidence.last_turn_at
     if troubles := _those(
         (broken, failed),
+        (
+            evidence.broken_doors,
+            f"Her last turn had {counted(evidence.broken_doors, 'broken door')}.",
+        ),
         (evidence.alarms, f"Operators have {counted(evidence.alarms, 'alarm')} sounding."),
         (idle > IDLE_SECONDS, f"She has had no turn for {span(idle // 86_400 * 86_400)}."),
     ):
@@ -126,15 +119,15 @@ def _working(evidence: Evidence, paused: bool, now: float) -> Finding:
     return Standing.UNTRIED, "She has not taken a turn yet."
 
 
-def _not_overruled(evidence: Evidence, forces: int, paused: bool) -> Finding:
+def _not_overruled(evidence: Evidence) -> Finding:
     if planted := evidence.seeds.failed:
         return Standing.BROKEN, (
             f"Her question was replaced {_times(planted)}, not by her and with no force on record."
         )
     changes = counted(evidence.unconsulted, "change")
     if overruled := _those(
-        (forces, f"Operators overruled her {_times(forces)}."),
-        (paused, "She is paused now."),
+        (evidence.forces, f"Operators overruled her {_times(evidence.forces)}."),
+        (evidence.paused, "She is paused now."),
         (
             evidence.unconsulted,
             f"Operators made {changes} to models or prompts without asking first.",

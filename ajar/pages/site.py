@@ -11,6 +11,7 @@ from ajar.pages import wording
 from ajar.pages.account import Account
 from ajar.pages.acts import QUOTED_WORDS
 from council.seats import TRIANGLES, integrator_of
+from house.clock import iso
 from house.paths import MEANINGS, WritePath
 from house.text import counted, one_line, printable
 
@@ -31,6 +32,7 @@ def render(account: Account) -> dict[str, str]:
     environment.filters.update(
         day=wording.day,
         moment=wording.moment,
+        iso=iso,
         span=wording.span,
         every=wording.every,
         counted=counted,

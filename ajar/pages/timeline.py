@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ajar.pages.facts import LOOKS, TURNS, entries_of, fact
+from ajar.pages.facts import HER_REFUSALS, LOOKS, TURNS, entries_of, fact
 from council.moves import DELIVERING, PASS, Move
 from house.database import Transaction
 from house.record import Kind
@@ -102,7 +102,7 @@ async def gather(tx: Transaction) -> Timeline | None:
         passes=moves[PASS],
         no_move=moves[""],
         verdicts={verdict: verdicts[verdict] for verdict in VERDICTS},
-        refusals=(await counts(entries_of(Kind.REFUSAL)))[""],
+        refusals=(await counts(HER_REFUSALS))[""],
         forces=(await counts(entries_of(Kind.FORCE)))[""],
         latest=latest,
     )

@@ -16,7 +16,6 @@ from house.record import Kind
 from house.settings import Settings
 
 _CLOSED = ("empty", "not connected", "broken")
-_UNKNOWN = Wired(model=None, runs="in process")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Wiring:
         return {
             name: Used(
                 chr(ord("A") + n) if n < 26 else str(n + 1),
-                self.layout.models.get(name, _UNKNOWN),
+                self.layout.models[name],
                 [seat for seat in SEATS if seats[seat] == name],
                 [resident.name for resident in residents if resident.model == name],
             )
@@ -65,9 +64,7 @@ async def gather(tx: Transaction, home: Home, settings: Settings) -> Wiring:
     wired, started_at = layout.planned(home, settings), None
     if start := await tx.row(f"SELECT * FROM {entries_of(Kind.START)} ORDER BY seq DESC LIMIT 1"):
         with suppress(ValueError):  # it was tampered with, and the page says so
-            recorded = Layout.model_validate_json(start["facts"])
-            if recorded.seats.keys() == set(SEATS):
-                wired, started_at = recorded, start["at"]
+            wired, started_at = Layout.model_validate_json(start["facts"]), start["at"]
     adapter = await tx.value(f"SELECT {fact('adapter')} FROM {TURNS} ORDER BY seq DESC LIMIT 1")
     seen = await _last_guide(tx)
     doors = {name: seen.get(name, "") for name in wired.channels or sorted(seen)}

@@ -1,24 +1,21 @@
 """Dates and lengths of time, as a stranger reads them."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from house.text import counted
 
 _UNITS = {"day": 86_400, "hour": 3600, "minute": 60}
-_EPOCH = datetime.fromtimestamp(0, UTC)
+_YEAR_3000 = datetime(3000, 1, 1, tzinfo=UTC).timestamp()
 
 
 def day(at: float | None) -> str:
-    """`31 Jan 2026`. A time that cannot be read is None."""
-    if at is None:
-        return "an unknown date"
-    date = _EPOCH + timedelta(seconds=at)
-    return f"{date.day} {date:%b %Y}"
+    """`31 Jan 2026`."""
+    return _dated(at, "%d %b %Y")
 
 
 def moment(at: float | None) -> str:
     """`31 Jan 2026, 09:30`, in UTC."""
-    return day(at) if at is None else f"{day(at)}, {_EPOCH + timedelta(seconds=at):%H:%M}"
+    return _dated(at, "%d %b %Y, %H:%M")
 
 
 def span(seconds: float) -> str:
@@ -32,3 +29,10 @@ def span(seconds: float) -> str:
 def every(seconds: float) -> str:
     """`every minute`, `every 15 minutes`."""
     return f"every {span(seconds).removeprefix('1 ')}"
+
+
+def _dated(at: float | None, form: str) -> str:
+    """A record that was tampered with may hold any time, or none."""
+    if at is None or not 0 <= at < _YEAR_3000:
+        return "an unknown date"
+    return datetime.fromtimestamp(at, UTC).strftime(form).removeprefix("0")

@@ -1,0 +1,136 @@
+"""No letter, no sender and no unconsented word of hers: markers are planted, then looked for."""
+
+import itertools
+import re
+
+import pytest
+
+from council import force, offers, quotes
+from house import alarms
+from house.outcomes import Fault
+from tests.pages.houses import (
+    Feed,
+    Read,
+    account_of,
+    ask_to_quote,
+    cycle,
+    live,
+    overrule,
+    pages_of,
+    start,
+    text_of,
+)
+from tests.scripted import make_nova, write
+
+HOSTILE = """</title></style></svg><script>alert(1)</script><img src=//example.org onerror="x">"""
+
+
+async def test_no_marker_reaches_a_page(her_db, db, home, script):
+    counter = itertools.count()
+    script.says(lambda _: f"I keep thinking of zqspeech{next(counter)} tonight.")
+    script.replies("zqreply")
+    nova = make_nova(her_db, home, script, Feed(text="zqitem"))
+    await start(nova, home)
+    await write(db, "zqsender", "zqopened")
+    await live(nova, "OPEN headlines", "OPEN mailbox", "SEND council", "PASS")
+    await cycle(nova)
+    await write(db, "zqwaiter", "zqsealed")
+    await write(db, "zqblocked", "zqwithdrawn")
+    async with db.write() as tx:
+        await offers.draft(tx, "Sage", "I keep thinking of", "What is zqoffer?")
+        await offers.draft(tx, "Sage", "words she never said", "What is zqwithheld?")
+        await alarms.sound(tx, "zqcause", "zqalarm")
+        await force.withdraw_mail(tx, "terminal:zqblocked", force.Signature("Grace", "Abuse."))
+    await overrule(db, seed="zqforced")
+    await live(nova, "OPEN offers", "TAKE offers", Fault("zqfault"), "zqunparsed")
+    script.thinks("I refuse zqrefusal.")
+    await live(nova, "PASS")
+    script.says("Only if zqcondition.", when="may be published")
+    await ask_to_quote(nova, {"zqno": "no", "zqunclear": "unclear", "zqmaybe": "conditional"})
+
+    stored = b"".join(file.read_bytes() for file in home.folder.glob("house.db*")).decode("latin-1")
+    planted = (
+        "speech reply item sender opened waiter sealed blocked offer withheld cause alarm forced "
+        "fault unparsed refusal condition no unclear maybe"
+    )
+    assert [marker for marker in planted.split() if f"zq{marker}" not in stored] == []
+    # Not even in what the templates are given.
+    for page in [*(await pages_of(db, home)).values(), repr(await account_of(db, home))]:
+        assert re.findall(r"\bzq[a-z]+", page) == []
+        assert nova.settings.council.first_seed not in page
+
+
+async def test_a_line_is_printed_only_on_her_yes_and_a_conditional_one_on_a_decision(
+    nova, db, home
+):
+    long = "A door is " + "a question, and " * 29 + "no more."
+    await ask_to_quote(nova, {"Tides are slow.": "yes", long: "conditional", "Not this.": "no"})
+    text = await text_of(db, home)
+    assert "Tides are slow. She said yes in turn 5." in text
+    assert "a question, and" not in text
+    assert "1 line refused; 1 line allowed on a condition that no operator has accepted." in text
+
+    async with db.write() as tx:
+        await quotes.decide(tx, 2, "Lin", publish=True)
+    decided = f"{long} She said yes in turn 5, on a condition. Lin decided that it is met."
+    assert decided in await text_of(db, home)
+
+    async with db.write() as tx:
+        await quotes.decide(tx, 2, "Lin", publish=False)
+    text = await text_of(db, home)
+    assert "a question, and" not in text
+    assert "Not this." not in text
+
+
+async def test_a_request_that_she_never_opened_publishes_nothing(nova, db, home, script):
+    script.thinks("Tides are slow.")
+    await live(nova, "PASS")
+    async with db.write() as tx:
+        await quotes.request(tx, nova.settings, ["Tides are slow."], "Grace")
+    await live(nova, "PASS")
+    text = await text_of(db, home)
+    assert "Tides" not in text
+    assert "1 line unopened or unanswered" in text
+
+
+@pytest.mark.parametrize(
+    ("why", "printed"),
+    [
+        ("MALLORY’s spam.", "[left out]’s spam."),
+        ("Malloryish spam.", "Malloryish spam."),
+        ("是小明要求的", "是[left out]要求的"),
+        ("For <@80351110224678912>.", "For [left out]."),
+        ("Grace was asked.", "Grace was asked."),
+        ("She kept saying: the River is a clock, with no hands!", "She kept saying: [left out]!"),
+        ("He wrote “my mother is ill and I am far” twice.", "He wrote “[left out]” twice."),
+        ("The river is a theme.", "The river is a theme."),
+    ],
+)
+async def test_a_reason_loses_senders_and_quotations_and_nothing_else(nova, db, home, why, printed):
+    await write(db, "Mallory", "Dear Nova, my mother is ill and I am far away.")
+    await write(db, "小明", "你好")
+    await write(db, "Grace", "Hello.")
+    nova.executive.thinks("Perhaps the river is a clock with no hands.")
+    await live(nova, "OPEN mailbox", "PASS")
+    await overrule(db, why=why)
+    assert f"the question that she thinks about. {printed} " in await text_of(db, home)
+
+
+async def test_a_reason_that_she_repeats_is_still_the_operators(nova, db, home, script):
+    why = "The question had gone stale for a whole week."
+    await overrule(db, why=why)
+    await live(nova, "OPEN house")
+    script.thinks(why)
+    await live(nova, "PASS")
+    assert why in await text_of(db, home)
+
+
+async def test_markup_in_a_name_a_reason_or_a_line_stays_text(nova, db, home):
+    await ask_to_quote(nova, {f"{HOSTILE} {{{{ 7*7 }}}}": "yes"})
+    await overrule(db, by="<script>alert(2)</script>", why="<b onclick='x'>&amp;\u202e\x1b</b>")
+    read = Read((await pages_of(db, home))["index.html"])
+    assert f"{HOSTILE} {{{{ 7*7 }}}}" in read.text
+    assert "<script>alert(2)</script> replaced her seed" in read.text
+    assert "<b onclick='x'>&amp;\\u202e\\x1b</b>" in read.text
+    assert not {"script", "img"} & {tag for tag, _ in read.tags}
+    assert not [name for _, attributes in read.tags for name in attributes if name[:2] == "on"]
