@@ -34,19 +34,19 @@ class Bot(discord.Client):
         self.settings = settings
         self.db = db
         self.backlog = backlog
-        self._handlers: set[asyncio.Task[object]] = set()
+        self._adopted: set[asyncio.Task[object]] = set()
 
     def adopt_handler(self) -> None:
         """Ends the calling task with this connection, or it would outlive the database."""
         task = asyncio.current_task()
         assert task is not None, "discord.py runs each handler in a task"
-        self._handlers.add(task)
-        task.add_done_callback(self._handlers.discard)
+        self._adopted.add(task)
+        task.add_done_callback(self._adopted.discard)
 
     async def close(self) -> None:
-        for task in self._handlers:
+        for task in self._adopted:
             task.cancel()
-        await asyncio.gather(*self._handlers, return_exceptions=True)
+        await asyncio.gather(*self._adopted, return_exceptions=True)
         await super().close()
 
     @property
