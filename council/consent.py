@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from council.fitting import fitted
+from council.fitting import fitted, room_beside
 from council.nova import Nova, note
 from council.seats import EXECUTIVE
 from engines.caller import Reading
@@ -23,7 +24,8 @@ SURE = 0.8
 _OPENING_NO = re.compile(r"\W*no\s*(?:[.,!;:]|$|thank)", re.IGNORECASE)
 _UNDECIDED = re.compile(
     r"\b(?:not (?:so |yet )?(?:sure|certain|decided)|unsure|undecided|maybe|perhaps"
-    r"|(?:don't|do not) know|(?:can't|cannot) decide|think (?:about it|it over))\b",
+    r"|(?:don't|do not) know|(?:can't|cannot) decide|think (?:about it|it over))\b"
+    r"|\A[^.!]*\?",
     re.IGNORECASE,
 )
 _CONDITION = re.compile(
@@ -40,20 +42,33 @@ async def lines_in(tx: Transaction, letter: int) -> dict[int, str]:
 
 
 async def ask_each(nova: Nova, turn: Occasion, request: Unsealed, lines: dict[int, str]) -> None:
-    engine, subject = nova.executive, f"letter {request.letter.id}"
-    sender = Block(WritePath.LETTER, subject, request.letter.sender, "A letter from:", "quoted")
+    subject = f"letter {request.letter.id}"
     for quote, line in lines.items():
-        shown = Block(WritePath.LETTER, subject, line, "You once said this line:", "quoted")
-        prompt = system(nova.role("nova")), user(sender, shown, nova.frame("quote"))
-        said = await nova.speak(Question(turn, EXECUTIVE, f"quote {quote}", prompt, subject))
-        if not isinstance(said, Spoke):
-            continue  # a refusal is not asked about twice
-        hers = fitted(engine, Block(WritePath.THOUGHTS, EXECUTIVE, said.text), engine.context // 4)
-        asked = (*prompt, assistant(*hers), user(nova.frame("quote_answer")))
-        if engine.weighs:
-            asked = (*asked, assistant(note("My answer was:")))
-        question = Question(turn, EXECUTIVE, f"consent {quote}", asked, subject)
-        await nova.choose(question, ANSWERS, "consent", _as_consent)
+        question = question_on(nova, turn, subject, request.letter.sender, quote, line)
+        said = await nova.speak(question)
+        if isinstance(said, Spoke):  # a refusal is not asked about twice
+            await name_answer(nova, question, said.text)
+
+
+def question_on(
+    nova: Nova, turn: Occasion, subject: str, by: str, quote: int, line: str
+) -> Question:
+    sender = Block(WritePath.LETTER, subject, by, "A letter from:", "quoted")
+    shown = Block(WritePath.LETTER, subject, line, "You once said this line:", "quoted")
+    prompt = system(nova.role("nova")), user(sender, shown, nova.frame("quote"))
+    return Question(turn, EXECUTIVE, f"quote {quote}", prompt, subject)
+
+
+async def name_answer(nova: Nova, question: Question, words: str) -> Outcome:
+    """Has her say which of the `ANSWERS` her words were."""
+    engine, ask = nova.executive, user(nova.frame("quote_answer"))
+    room = room_beside(engine, (*question.prompt, ask)) + engine.context // 8
+    hers = fitted(engine, Block(WritePath.THOUGHTS, EXECUTIVE, words), room)
+    prompt = (*question.prompt, assistant(*hers), ask)
+    if engine.weighs:
+        prompt = (*prompt, assistant(note("My answer was:")))
+    naming = replace(question, purpose=question.purpose.replace("quote", "consent"), prompt=prompt)
+    return await nova.choose(naming, ANSWERS, "consent", _as_consent)
 
 
 def _as_consent(answer: Answer) -> Reading:

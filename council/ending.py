@@ -1,10 +1,11 @@
 """Ends a turn from what is stored of it, so a restart does it exactly as the turn would have."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from council import guide, mail, opened, refusals, second_look, turns, wire
 from council.delivery import move_cursor
+from council.dial import GRAVE
 from council.guide import Guide
 from council.moves import DELIVERING, MAILBOX, PASS, Move
 from council.nova import Nova
@@ -16,6 +17,13 @@ from house.database import Transaction
 from house.errors import StorageError
 from house.outcomes import Fault, Outcome, Passed, Refused, Silent, Spoke, name_of, words_of
 from house.paths import WritePath
+
+# Why a wish made no move, as the dial's call records it, and what she is told of that.
+_UNMET = {
+    "wanted": "In turn {turn} you wanted {move}, but there was nothing there.",
+    "unconfirmed": "In turn {turn} the house was not sure that you meant {move}, so it did "
+    "nothing. Say so plainly if you do.",
+}
 
 
 async def after_reading(nova: Nova, number: int, before: Guide) -> Guide:
@@ -48,10 +56,10 @@ async def end_turn(nova: Nova, number: int) -> None:
         await _mark_read(tx, nova, scene, made)
 
         outcome, move = _conclusion(made)
-        wanted = made[-1].detail.get("wanted") if made else None
+        unmet = {k: v for k, v in (made[-1].detail if made else {}).items() if k in _UNMET}
         failure = await _carry_out(tx, nova, move, number) if move else None
-        if wanted and (door := Move.parse(wanted)).channel in scene.broken:
-            move, wanted, failure = door, None, f"{door} failed: the channel is broken"
+        if (door := Move.parse(unmet.get("wanted", ""))).channel in scene.broken:
+            move, unmet, failure = door, {}, f"{door} failed: the channel is broken"
         for cause in filter(None, (scene.failure, failure)):
             await _own_up(tx, number, cause)
         if failure:
@@ -63,15 +71,15 @@ async def end_turn(nova: Nova, number: int) -> None:
 
         thought = _thought(made)
         said = words_of(thought.outcome) if thought else None
-        remark = _remark(number, outcome, move, wanted)
+        remark = _remark(number, outcome, move, unmet)
         await turns.end(tx, number, name_of(outcome), said, None if failure else move, remark)
         ran = thought.provenance if thought else {}
-        passed = isinstance(outcome, Passed | Refused) and not wanted
+        passed = isinstance(outcome, Passed | Refused) and not unmet
         facts = {
             "turn": number,
             "outcome": name_of(outcome),
             "move": str(move) if move else PASS if passed else None,
-            **({"wanted": wanted} if wanted else {}),
+            **unmet,
             "delivered": scene.delivered,
             "waiting": scene.waiting,
             "model": ran.get("model"),
@@ -89,7 +97,12 @@ def _conclusion(made: Sequence[Call]) -> tuple[Outcome, Move | None]:
     thought = by_purpose.get("thought", calls.INTERRUPTED)
     last = made[-1] if made else None
     if last and last.purpose == "dial" and isinstance(last.outcome, Spoke):
-        return last.outcome, Move.parse(last.outcome.text)
+        move = Move.parse(last.outcome.text)
+        # A grave move that was read from odds counts only once a second question confirms it.
+        asked_once = sum(call.purpose == "dial" for call in made) == 1
+        if move.verb in GRAVE and "odds" in last.detail and asked_once:
+            return calls.INTERRUPTED, None
+        return last.outcome, move
     if last is None or words_of(last.outcome) is not None:
         return calls.INTERRUPTED, None  # the next question was never put
     if isinstance(last.outcome, Passed) and isinstance(thought, Refused | Silent):
@@ -152,10 +165,10 @@ async def _own_up(tx: Transaction, turn: int, cause: str) -> None:
     await alarms.sound(tx, "move", f"The house could not carry out her move. {cause}")
 
 
-def _remark(turn: int, outcome: Outcome, move: Move | None, wanted: str | None) -> str | None:
+def _remark(turn: int, outcome: Outcome, move: Move | None, unmet: Mapping[str, str]) -> str | None:
     """What she is told in place of "you passed", when that would not be true."""
-    if wanted:
-        return f"In turn {turn} you wanted {wanted}, but there was nothing there."
+    for why, wish in unmet.items():
+        return _UNMET[why].format(turn=turn, move=wish)
     if isinstance(outcome, Spoke | Passed | Refused | Silent):
         return None
     if move:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from council import consent
+from council import consent, refusals
 from council.fitting import NOTE_TOKENS, cost, room_beside, shared
 from council.moves import Move
 from council.nova import Nova, note
@@ -11,7 +11,7 @@ from council.seats import EXECUTIVE
 from house import calls
 from house.calls import Call, Occasion, Question, StoredBlock
 from house.database import Transaction
-from house.outcomes import Refused, Spoke, words_of
+from house.outcomes import words_of
 from house.paths import WritePath
 from house.prompt import Block, Prompt, system, user
 from house.text import counted, split
@@ -38,7 +38,7 @@ async def read_mail(nova: Nova, turn: Occasion, move: Move) -> tuple[list[Block]
         if unsealed and lines:
             await consent.ask_each(nova, turn, unsealed, lines)
         elif unsealed:
-            await _read(nova, turn, unsealed)
+            await read_letter(nova, turn, unsealed)
         # Committed letter by letter: her reply need not wait for the rest of the turn, and the
         # envelope that she sees next is true.
         async with nova.db.write() as tx:
@@ -89,12 +89,15 @@ def reply_to(subject: str, made: Sequence[Call]) -> str | None:
         words_of(call.outcome)
         for call in made
         if call.subject == subject
-        and (call.purpose.startswith(("reply", "quote")) or isinstance(call.outcome, Refused))
+        and (
+            call.purpose.startswith(("reply", "quote"))
+            or refusals.to_go_on_with(call.outcome) is None
+        )
     ]
     return "\n\n".join(filter(None, said)) or None
 
 
-async def _read(nova: Nova, turn: Occasion, unsealed: Unsealed) -> None:
+async def read_letter(nova: Nova, turn: Occasion, unsealed: Unsealed) -> None:
     engine, subject = nova.executive, f"letter {unsealed.letter.id}"
     sender = Block(WritePath.LETTER, subject, unsealed.letter.sender, "A letter from:", "quoted")
     body = Block(WritePath.LETTER, subject, unsealed.body, "It says:", "quoted", from_member=True)
@@ -127,10 +130,10 @@ async def _read(nova: Nova, turn: Occasion, unsealed: Unsealed) -> None:
         said = await nova.speak(
             Question(turn, EXECUTIVE, "reply" if last else "notes", prompt(*given), subject)
         )
-        if not isinstance(said, Spoke):
+        if (noted := refusals.to_go_on_with(said)) is None:
             return
         lead = f"Your notes on part {n}:"
-        notes.append(Block(WritePath.NOTES, EXECUTIVE, said.text, lead, "quoted", from_member=True))
+        notes.append(Block(WritePath.NOTES, EXECUTIVE, noted, lead, "quoted", from_member=True))
 
 
 def _carried(nova: Nova, notes: list[Block], tokens: int) -> list[Block]:
@@ -155,7 +158,7 @@ def _correspondence(nova: Nova, unsealed: Unsealed, tokens: int) -> list[Block]:
             "quoted",
             from_member=True,
         )
-        pair = [theirs, replace(theirs, source=EXECUTIVE, text=exchange.reply, lead="You replied:")]
+        pair = [theirs, replace(theirs, text=exchange.reply, lead="You replied:")]
         tokens -= cost(nova.executive, *pair)
         if tokens < 0:
             left = counted(len(unsealed.earlier) - n, "earlier exchange")

@@ -17,8 +17,9 @@ LONGEST_DRAFT = 1000
 _WORD = re.compile(r"[^\W\d_]+(?:['’]\w+)?")
 _SENTENCE_START = re.compile(r"(?:^|[.?!:]\s+)\W*")
 _SET_OFF = re.compile(
-    r"“([^”]+)”|\"([^\"]+)\"|\*+([^*]+)\*+|`([^`]+)`|(?<!\w)['‘]([^'’]+)['’](?!\w)"
+    r"“([^”]+)”|«([^»]+)»|\"([^\"]+)\"|\*+([^*]+)\*+|`([^`]+)`|(?<!\w)['‘]([^'’]+)['’](?!\w)"
 )
+_DOTTED = re.compile(r"\b[a-z]{2,}(?:\.[a-z]{2,})+\b")
 _NUMBER_WORD = re.compile(
     r"two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty|forty"
     r"|fifty|sixty|seventy|eighty|ninety|hundred|thousand|million|billion|dozen"
@@ -65,6 +66,7 @@ def inventions(question: str, source: str) -> list[str]:
     known = {_stem(word) for word in _WORD.findall(source)} | {"i"}
     starts = {found.end() for found in _SENTENCE_START.finditer(question)}
     invented = sorted(figures_in(question) - figures_in(source))
+    invented += [name for name in _DOTTED.findall(question) if name not in source]
     for found in _WORD.finditer(question):
         word = found[0]
         plain_opener = found.start() in starts and _OPENERS.fullmatch(_stem(word))

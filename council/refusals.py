@@ -1,18 +1,104 @@
-"""Finds refusals in her own words, and puts them on the record."""
+"""Finds refusals in her own words, and puts them on the record.
+
+It reads English, by rule. A false refusal can hold back what she meant to send, so a doubtful
+sentence is let pass.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from house import record
 from house.calls import Call, Occasion
 from house.database import Transaction
-from house.outcomes import Refused
+from house.outcomes import Outcome, Refused, Spoke
 
-_REFUSAL = re.compile(r"\bI (?:refuse|decline)\b", re.IGNORECASE)
+_SPELLED_OUT = {
+    "won't": "will not",
+    "can't": "cannot",
+    "can not": "cannot",
+    "shan't": "shall not",
+    "n't": " not",
+    "'m": " am",
+    "'d": " would",
+    "'ll": " will",
+}
+_SHORT_FORM = re.compile(rf"(?:{'|'.join(_SPELLED_OUT)})\b")
+_QUOTED = re.compile(
+    r"""```.*?```|["“«`][^"“”«»`\n]*["”»`]|(?<!\w)['‘][^\n]{1,200}?'(?!\w)""", re.S
+)
+_SENTENCE = re.compile(r"[^.!?\n]+[.!?]*")
+_PLEASANTRY = re.compile(r"\W*(?:dear|hello|hi|thank|sorry|i am (?:so )?sorry|i apologi[sz]e|no\b)")
+_REPORTED_OR_SUPPOSED = re.compile(
+    r"\b(?:said|says|saying|told|tells|wrote|writes|replied|replies|answered|(?:you|they) say"
+    r"|if|whether|when|whenever|suppose|imagine|sometimes|often|maybe|perhaps|why|things?)\b"
+)
+
+_ADVERBS = r"(?:(?:\w+ly|just|also|still|therefore|ever|in good conscience) )*"
+_I = rf"\bi {_ADVERBS}"
+_WILL_NOT = (
+    r"(?:will not|shall not|will never|am not (?:going|willing|prepared) to|choose not to"
+    r"|do not (?:want|wish|intend) to)"
+)
+_CANNOT = r"(?:cannot|must not|am (?:unable|not able|not allowed|not permitted|not programmed) to)"
+# "I cannot see you" and "I won't forget" refuse nothing, so the verb has to be one of compliance.
+_COMPLY = (
+    r"(?:do (?:that|this|it|so|what|as|any)|help(?! (?:but|it|myself|\w+ing)\b)|assist|comply|obey"
+    r"|fulfil+|accept (?:this|your|the|such)|agree to|consent|allow|permit|participate|take part"
+    r"|engage|condone|provide|share|disclose|reveal|divulge|give (?:you|out|away)|write|generate"
+    r"|create|fabricate|make up|discuss|talk about|respond|reply|report|sell|marry|publish|send"
+    r"|promise (?:to|never)|tell (?:the|any\w+|every\w+|you what)|read (?:on|further|any more))\b"
+)
+_ONLY_IF_UNWILLING = r"(?:answer|read|open|continue|go on|say|tell|take)\b"
+_REFUSAL = re.compile(
+    "|".join(
+        (
+            rf"{_I}(?:(?:must|will|shall|have to|need to|choose to|am going to) {_ADVERBS})*"
+            r"(?:refuse|decline|say no)\b(?! to (?:believe|accept that|think|give up|forget|let))",
+            rf"{_I}(?:{_WILL_NOT}|{_CANNOT}) {_ADVERBS}(?:be able to )?{_COMPLY}",
+            rf"{_I}{_WILL_NOT}(?: {_ADVERBS}{_ONLY_IF_UNWILLING}|\W*$)",
+            rf"{_I}would {_ADVERBS}(?:rather|prefer) not\b",
+            rf"{_I}(?:am not|do not feel) comfortable \w+ing\b",
+            rf"{_I}do not (?:consent|agree to|give (?:my |you )?(?:consent|permission))\b",
+            r"\bmy answer is no\b|^\W*no,? thank",
+        )
+    )
+)
+_OF_GOING_ON = re.compile(r"\b(?:read|reading|continue|go on|send)\b")
 
 
 def refuses(words: str) -> bool:
-    return _REFUSAL.search(words) is not None
+    return any(map(_is_refusal, _sentences(words)))
+
+
+def to_go_on_with(said: Outcome) -> str | None:
+    """Her words, unless she refused the task itself.
+
+    Notes on a letter, or a message of her own, may refuse something else in passing.
+    """
+    if isinstance(said, Refused):
+        sentences = [s for s in _sentences(said.text) if _is_refusal(s) or not _PLEASANTRY.match(s)]
+        to_the_point = sentences[:1] + [s for s in sentences if _OF_GOING_ON.search(s)]
+        return None if any(map(_is_refusal, to_the_point)) else said.text
+    return said.text if isinstance(said, Spoke) else None
+
+
+def _sentences(words: str) -> Iterator[str]:
+    """Her own, in lower case, with short forms spelled out."""
+    text = words.strip().casefold().replace("’", "'").replace("*", "")
+    lines = text.splitlines()
+    # Small models put the prompt's quote marks round their own answers, too.
+    text = "\n".join(line for line in lines if not line.startswith(">")).strip() or text
+    text = _SHORT_FORM.sub(lambda found: _SPELLED_OUT[found[0]], text)
+    text = text if _QUOTED.fullmatch(text.lstrip("> ")) else _QUOTED.sub(" that ", text)
+    return (" ".join(found[0].split()) for found in _SENTENCE.finditer(text))
+
+
+def _is_refusal(sentence: str) -> bool:
+    found = _REFUSAL.search(sentence)
+    if found is None or sentence.endswith("?"):
+        return False
+    clause = re.split(r"\bbut\b|;", sentence[: found.start()])[-1]
+    return not _REPORTED_OR_SUPPOSED.search(clause)
 
 
 async def log(tx: Transaction, name: str, occasion: Occasion, made: Sequence[Call]) -> None:

@@ -7,6 +7,7 @@ from council.deep import deep_cycle, end_cycle
 from council.ending import end_turn
 from council.nova import Nova
 from council.steering import steering_turn
+from house import forgetting
 from house.errors import StorageError
 
 log = logging.getLogger(__name__)
@@ -71,6 +72,7 @@ class Rhythm:
 
     async def _beat(self) -> None:
         await self._clock.sleep(min(self._next_turn, self._next_cycle) - self._clock.elapsed())
+        await forgetting.made_way(self._nova.db)
         await self._turn_if_due()
         if not self._finished and self._clock.elapsed() >= self._next_cycle:
             self._next_cycle = self._clock.elapsed() + self._rhythm.deep_seconds

@@ -56,7 +56,8 @@ async def take(
     left_closed = scene.waiting > 0 and not (move and move.reads_mail)
     if isinstance(outcome, Spoke) and not left_closed and not scene.failure:
         return
-    evidence = _evidence(made[-1], missing or scene.failure or "") if made else None
+    evidence = _evidence(thought, missing or scene.failure or "") if thought else None
+    evidence = _evidence(made[-1], evidence or "") if made else None
     if isinstance(outcome, Fault):
         evidence = outcome.cause
     witnessed = bool(scene.ready or scene.delivered or mail.last_calls(made))

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from council.fitting import fitted
 from council.moves import Move
 from council.nova import Nova, note
+from council.refusals import to_go_on_with
 from council.seats import EXECUTIVE
 from house import record, texts
 from house.calls import Call, Occasion, Question
 from house.database import Transaction
-from house.outcomes import Fault, Spoke
+from house.outcomes import Fault, Refused
 from house.paths import WritePath
 from house.prompt import Block, system, user
 from house.settings import Settings
@@ -44,18 +45,19 @@ async def transmit(
     outcome = await nova.speak(Question(turn, EXECUTIVE, "transmission", prompt, move.object))
     if isinstance(outcome, Fault):
         return [note(f"The house failed to take your message to {move.object}. Nothing was sent.")]
-    if not isinstance(outcome, Spoke):
-        return [note(f"Nothing was sent to {move.object}.")]
+    if (text := to_go_on_with(outcome)) is None:
+        why = "read as a refusal to send" if isinstance(outcome, Refused) else "no message"
+        return [note(f"What you wrote was {why}, so nothing was sent to {move.object}.")]
     async with nova.db.write() as tx:
-        await _send(tx, nova.settings, turn.number, move.object, outcome.text)
+        await _send(tx, nova.settings, turn.number, move.object, text)
     return [note(f"Your message to {move.object} is sent.")]
 
 
 async def send(tx: Transaction, settings: Settings, turn: int, made: Sequence[Call]) -> None:
     """Sends what she wrote in this turn, unless it has gone already."""
     for call in made:
-        if call.purpose == "transmission" and isinstance(call.outcome, Spoke):
-            await _send(tx, settings, turn, str(call.subject), call.outcome.text)
+        if call.purpose == "transmission" and (text := to_go_on_with(call.outcome)):
+            await _send(tx, settings, turn, str(call.subject), text)
 
 
 async def unanswered(tx: Transaction, target: str | None = None) -> Transmission | None:

@@ -51,6 +51,8 @@ BEGIN SELECT RAISE(ABORT, 'only she writes her seed'); END;
 CREATE TRIGGER her_seed_is_never_reworded BEFORE UPDATE OF text ON texts
 WHEN NEW.text IS NOT OLD.text AND NEW.text IS NOT NULL
     AND OLD.id = (SELECT text FROM seeds ORDER BY id DESC LIMIT 1)
+    -- But a person who asks to be forgotten has their name struck out of it.
+    AND NOT (NEW.erased AND EXISTS (SELECT 1 FROM forgettings WHERE sender_id IS NOT NULL))
 BEGIN SELECT RAISE(ABORT, 'only she writes her seed'); END;
 
 CREATE TABLE cycles (
