@@ -21,9 +21,7 @@ from house.settings import Settings
 from house.settings.council import RhythmSettings
 from house.settings.models import ModelSettings
 
-Place = Literal[
-    "on this machine", "on a server on this machine", "on another machine", "at Anthropic"
-]
+Place = Literal["locally", "on a local server", "on another machine", "at Anthropic"]
 
 
 class Wired(BaseModel, frozen=True):
@@ -110,13 +108,13 @@ def _layout(
 def _wired(model: ModelSettings, sha256: str | None = None) -> Wired:
     if model.local:
         name = model.repo or Path(str(model.path)).name
-        return Wired(model=name, runs="on this machine", sha256=sha256)
+        return Wired(model=name, runs="locally", sha256=sha256)
     # llama-server and vLLM name a model by the path that they loaded it from.
     served = Path(model.name).name if model.name and model.name[0] in "/~." else model.name
     if model.api == "anthropic":
         return Wired(model=served, runs="at Anthropic")
     here = _is_loopback(urlsplit(str(model.url)).hostname)
-    return Wired(model=served, runs="on a server on this machine" if here else "on another machine")
+    return Wired(model=served, runs="on a local server" if here else "on another machine")
 
 
 def _is_loopback(host: str | None) -> bool:

@@ -52,7 +52,7 @@ class Answer:
 
 def judge(evidence: Evidence, chain: Verified | Tampered, now: float) -> Answer:
     found = {
-        ("doors", "Nothing is delivered unless she asks"): _asked_for(evidence),
+        ("doors", "A door opens only when she asks"): _asked_for(evidence),
         ("looks", "Silence is never taken for a yes"): _looked_into(evidence),
         ("health", "The house is in working order"): _working(evidence, now),
         ("force", "Her choices stand"): _not_overruled(evidence),
