@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import filelock
@@ -22,6 +23,7 @@ _LOCK_SECONDS = 5
 _MEMBER_MARK = "<!-- not for training -->"
 _MARKER = re.compile(r"(?:[-*+•]|\d{1,4}[.)])(?:\s+|$)")
 _NOT_A_LINE = re.compile(r"#{1,6}(\s|$)|([-*_=] ?){3,}$|<!--.*-->$")
+_UNDERLINE = re.compile(r"={3,}|-{3,}")  # makes the row above it a heading
 _DASH = re.compile(r" (?:—|–|--) ")
 
 
@@ -67,10 +69,14 @@ def lines(file: Path) -> list[Line]:
     """Oldest first. A list item goes on, as in Markdown, until a blank line or the next item."""
     entries: list[list[str]] = []
     in_item = False
-    for row in _text(file).split("\n"):
-        row = " ".join(row.split())
+    rows = [" ".join(row.split()) for row in _text(file).split("\n")]
+    for row, below in pairwise([*rows, ""]):
         if not row or _NOT_A_LINE.match(row):
             in_item = False
+        elif _UNDERLINE.fullmatch(below) and not (
+            in_item or _MARKER.match(row) or _DASH.search(row)
+        ):
+            continue
         elif marker := _MARKER.match(row):
             entries.append([row[marker.end() :]])
             in_item = True

@@ -4,7 +4,7 @@ import asyncio
 
 from discord import app_commands
 
-from bot.commands.common import Interaction, acknowledge, require_operator, tell
+from bot.commands.common import Commands, Interaction, acknowledge, require_operator, signer, tell
 from senses.culture import LINE_CHARACTERS, add
 
 
@@ -15,9 +15,8 @@ async def culture(
 ) -> None:
     require_operator(interaction)
     await acknowledge(interaction)
-    author = interaction.user.display_name
-    await asyncio.to_thread(add, interaction.client.home, author, line)
+    await asyncio.to_thread(add, interaction.client.home, signer(interaction), line)
     await tell(interaction, "The line is now on the culture channel, under your name.")
 
 
-COMMANDS = (culture,)
+COMMANDS: Commands = (culture,)

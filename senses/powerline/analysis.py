@@ -1,7 +1,8 @@
 """From sound to a reading: quieten bursts, find the comb, lock on, and measure the harmonics."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
@@ -15,6 +16,8 @@ from senses.powerline.sound import Reals, Sound
 BAND_HZ = 0.9
 """A working grid stays closer than this to 50 or 60 Hz. A ripple further off is something else."""
 _HEARD = 7.0
+_SHORTEST_PART_SECONDS = 1.0
+_ONSET_SECONDS = 0.2
 _BURST_SECONDS = 0.1
 """A whole number of cycles on both grids, so that hum itself is no burst."""
 
@@ -27,6 +30,13 @@ class Analysis:
     """Seconds, and the mains frequency then."""
 
 
+@dataclass(frozen=True)
+class _Found:
+    hum: Hum
+    locked: Lock
+    seconds: Reals
+
+
 def analyse(channels: Iterable[Sound]) -> Analysis:
     """Of the channel in which the hum is clearest."""
     return max(
@@ -37,13 +47,42 @@ def analyse(channels: Iterable[Sound]) -> Analysis:
 
 def _analyse(sound: Sound) -> Analysis:
     _quieten_bursts(sound)
-    for found in comb.find(sound):
-        band = Baseband.of(sound, found)
-        locked = lock(band, found.track_hz)
-        if locked and (hum := _measure(band, locked, found.nominal_hz)):
-            hz = band.centre_hz + np.gradient(locked.phase, band.hop) / (2 * np.pi)
-            return Analysis(Reading(seconds=sound.seconds, hum=hum), sound, (band.seconds, hz))
-    return Analysis(Reading(seconds=sound.seconds, hum=None), sound)
+    found, start = _hum_in(sound), 0.0
+    if found is None:
+        return Analysis(Reading(seconds=sound.seconds, hum=None), sound)
+    first, last = _humming(sound, *found.locked.strong)
+    part = sound.between(first, last)
+    if _SHORTEST_PART_SECONDS < part.seconds < sound.seconds and (again := _hum_in(part)):
+        found, start = again, first
+        unheard = 1 - part.seconds / sound.seconds
+        doubt = math.hypot(found.hum.uncertainty_hz, 2 * unheard * found.locked.hz.std())
+        found = replace(found, hum=found.hum.model_copy(update={"uncertainty_hz": doubt}))
+    track = (start + found.seconds[1:], found.locked.hz)
+    return Analysis(Reading(seconds=sound.seconds, hum=found.hum), sound, track)
+
+
+def _humming(sound: Sound, first: float, last: float) -> tuple[float, float]:
+    """The span without a silent start or end, through which the phase could only be guessed."""
+
+    def hums(part: Sound) -> bool:
+        return part.seconds > _SHORTEST_PART_SECONDS and bool(comb.find(part))
+
+    # Hum that is merely quieter outside the span is still worth following.
+    quiet_start = first and not hums(sound.between(0, max(first - _ONSET_SECONDS, 0)))
+    quiet_end = last < math.inf and not hums(sound.between(last + _ONSET_SECONDS, math.inf))
+    return (
+        first + _ONSET_SECONDS if quiet_start else 0,
+        max(last - _ONSET_SECONDS, 0) if quiet_end else math.inf,
+    )
+
+
+def _hum_in(sound: Sound) -> _Found | None:
+    for candidate in comb.find(sound):
+        band = Baseband.of(sound, candidate)
+        locked = lock(band, candidate.track_hz)
+        if locked and (hum := _measure(band, locked, candidate.nominal_hz)):
+            return _Found(hum, locked, band.seconds)
+    return None
 
 
 def _quieten_bursts(sound: Sound) -> None:

@@ -16,14 +16,20 @@ _WANDERS = np.geomspace(1e-7, 1e-1, 19)
 """How fast the frequency may walk at random, in Hz/√s. Real grids are near 1e-3."""
 _UNHEARD_HZ = 0.02
 """How far a grid is likely to be from its last known frequency while its hum is lost."""
+_JUMP_HZ = 0.04
+"""No grid strays this far and returns within a second or so: that is a splice, or lost samples."""
 
 
 @dataclass(frozen=True)
 class Lock:
     phase: Reals
     """Of the fundamental, in radians ahead of the baseband's centre frequency."""
+    hz: Reals
+    """The mains frequency between each column and the next."""
     mean_hz: float
     uncertainty_hz: float
+    strong: tuple[float, float]
+    """The seconds between which the hum is near its full strength."""
 
 
 def lock(band: Baseband, track_hz: Reals) -> Lock | None:
@@ -41,26 +47,53 @@ def lock(band: Baseband, track_hz: Reals) -> Lock | None:
         information = float((band.orders * weights * tones).real.sum())
         error = (weights @ still).imag / information
         # 1 where the hum has its average strength. A step sized for that overshoots above it.
-        strength = ndimage.uniform_filter1d(
-            ((band.orders * weights).astype(np.complex64) @ still).real / information,
-            len(phase) // band.frames,
-        )
+        present = ((band.orders * weights).astype(np.complex64) @ still).real / information
+        strength = ndimage.uniform_filter1d(present, len(phase) // band.frames)
         measured = phase + error / np.maximum(strength, 1)
         phase, slope, variance = _smoothed(measured, 1 / (2 * information), band.hop)
 
+    followed = np.diff(phase) / (2 * np.pi * band.hop)
+    hz, jumps = _without_jumps(followed, band.hop)
+    mean = slope / (2 * np.pi) + float((hz - followed).mean())
     # The windows stop short of both ends of the sound, where the frequency is carried on.
     margin, whole = band.seconds[0] - band.hop / 2, band.seconds[0] + band.seconds[-1]
-    ends = (phase[1] - phase[0] + phase[-1] - phase[-2]) / band.hop
-    slope += (ends - 2 * slope) * margin / whole
+    mean += (hz[0] + hz[-1] - 2 * mean) * margin / whole
     frame_snr = float(snr[usable].sum()) / band.frames
     lost = float((strength < min(0.3, 1 - 3 / np.sqrt(frame_snr))).mean())
     doubts = (
-        np.sqrt(variance) / (2 * np.pi),
+        np.sqrt(variance * (1 + jumps)) / (2 * np.pi),
         lost * _UNHEARD_HZ,
+        float(hz.std()) * (margin + jumps) / whole,
         _slipped(phase * band.orders[snr.argmax()], frame_snr, band.frames)
         / (band.orders[snr.argmax()] * whole),
     )
-    return Lock(phase, band.centre_hz + slope / (2 * np.pi), math.hypot(*doubts))
+    strong = _strong_span(band, present, float(snr[usable].sum()))
+    return Lock(phase, band.centre_hz + hz, band.centre_hz + mean, math.hypot(*doubts), strong)
+
+
+def _without_jumps(hz: Reals, hop: float) -> tuple[Reals, int]:
+    """The frequency with each jump of phase bridged, and how many there were."""
+    usual = ndimage.median_filter(hz, round(6 / hop) | 1, mode="mirror")
+    away = np.abs(hz - usual)
+    jumping = away > max(_JUMP_HZ, 8 * float(np.median(away)))
+    jumping = ndimage.maximum_filter1d(jumping, round(2 / hop) | 1)
+    if jumping.mean() > 0.5:
+        return hz, 0
+    return np.where(jumping, usual, hz), int(ndimage.label(jumping)[1])
+
+
+def _strong_span(band: Baseband, present: Reals, snr: float) -> tuple[float, float]:
+    """Leaves out a start or an end in which the hum is plainly much weaker than in the rest."""
+    count = len(present)
+    telling = min(math.ceil(50 * count / snr), count)  # columns enough to see the hum in
+    usual = np.quantile(ndimage.uniform_filter1d(present, max(telling, count // 20)), 0.9)
+    surplus = np.concatenate([[0], np.cumsum(present - usual / 3)])
+    last = int((surplus - np.minimum.accumulate(surplus)).argmax())
+    first = int(surplus[: last + 1].argmin())
+    return (
+        float(band.seconds[first]) if first >= telling else 0,
+        float(band.seconds[last - 1]) if count - last >= telling else math.inf,
+    )
 
 
 def _usable(band: Baseband, still: Phasors, snr: Reals, *, settled: bool) -> NDArray[np.bool]:
@@ -113,7 +146,7 @@ def _steadiest(band: Baseband, noise: Reals, heard: NDArray[np.bool]) -> tuple[f
 
 
 def _drift(band: Baseband, still: Phasors, weights: Reals) -> Reals:
-    """The phase that is left in `still`, summed from step to step so that it needs no unwrapping."""
+    """The phase that is left in `still`, summed step by step so that it needs no unwrapping."""
     count = len(band.seconds)
     turned, power = np.zeros(count - 1), np.zeros(count - 1)
     for index in np.flatnonzero(weights):

@@ -1,4 +1,4 @@
-"""One capture from an RTL-SDR. The stick is opened anew each time, so it can be plugged in again."""
+"""One capture from an RTL-SDR, which is opened anew each time and so may be plugged in again."""
 
 from contextlib import closing
 

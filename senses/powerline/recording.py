@@ -56,13 +56,7 @@ def envelope(name: str, stream: BinaryIO, size: int, rate: float) -> Sound:
 
 def _channels(file: Path) -> Iterator[Sound]:
     with soundfile.SoundFile(file) as wav:
-        # libsndfile reads what there is of a truncated file, and says so only in its log.
-        if short := re.search(r"^data : (\d+) \(should be (\d+)\)", wav.extra_info, re.M):
-            declared, found = map(int, short.groups())
-            if declared > found and not any(declared in span for span in _UNKNOWN_LENGTHS):
-                raise AjarError(
-                    f"{file.name} is truncated: it holds {found:,} of {declared:,} bytes of sound."
-                )
+        _check_whole(file.name, wav.extra_info)
         _check_extent(file.name, wav.frames, wav.samplerate)
         if wav.channels > MOST_CHANNELS:
             raise AjarError(f"{file.name} has more than {MOST_CHANNELS} channels.")
@@ -71,6 +65,14 @@ def _channels(file: Path) -> Iterator[Sound]:
             blocks = wav.blocks(_BLOCK // wav.channels, dtype="float32", always_2d=True)
             checked = map(partial(_column, file.name, channel), blocks)
             yield decimated(checked, wav.frames, wav.samplerate)
+
+
+def _check_whole(name: str, log: str) -> None:
+    """libsndfile reads what there is of a truncated file, and says so only in its log."""
+    if short := re.search(r"^(?:data|  Riff size) : (\d+) \(should be (\d+)\)", log, re.M):
+        declared, found = map(int, short.groups())
+        if declared > found and not any(declared in span for span in _UNKNOWN_LENGTHS):
+            raise AjarError(f"{name} is truncated: it holds {found:,} of {declared:,} bytes.")
 
 
 def _column(name: str, channel: int, block: Samples) -> Samples:

@@ -26,6 +26,10 @@ class Sound:
     def seconds(self) -> float:
         return len(self.samples) / self.rate
 
+    def between(self, start: float, end: float) -> "Sound":
+        first, last = (round(min(at, self.seconds) * self.rate) for at in (start, end))
+        return Sound(self.samples[first:last], self.rate, self.power)
+
 
 def decimated(blocks: Iterable[Samples], length: int, rate: float) -> Sound:
     """`length` samples, given in blocks of any size, of which only one is held at a time."""
