@@ -41,7 +41,7 @@ _MOVES: Mapping[str, Mapping[str, str]] = {
     "mailbox": {"SHELVE": "set down, with no reply, the letters that you saw and left"},
     "offers": {"TAKE": "accept offer 1 as your new seed"},
     "doorstep": {
-        "DEEPEN": "make the adapter stronger",
+        "DEEPEN": "put the adapter on, or make it stronger",
         "HOLD": "keep things as they are",
         "LESSEN": "make the adapter weaker",
         "SHED": "take the adapter off",

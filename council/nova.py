@@ -1,7 +1,7 @@
 """What the council is made of, and the two ways in which any of its seats is asked."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from council import refusals
@@ -15,7 +15,7 @@ from house.channel import Channel
 from house.database import Database
 from house.outcomes import Outcome, Passed, Refused, Silent, Spoke
 from house.paths import WritePath
-from house.prompt import Block
+from house.prompt import Block, Prompt, assistant, user
 from house.record import HOUSE
 from house.settings import Settings
 from house.templates import Templates
@@ -47,6 +47,18 @@ class Nova:
 
     def frame(self, template: str, **values: object) -> Block:
         return Block(WritePath.FRAME, f"template {template}", self.templates(template, **values))
+
+    def examples(self, template: str) -> Prompt:
+        """Worked examples as past exchanges: a paragraph each, whose last line is the answer."""
+        whole = self.frame(template)
+        return tuple(
+            message
+            for asked, _, answer in (one.rpartition("\n") for one in whole.text.split("\n\n"))
+            for message in (
+                user(replace(whole, text=asked)),
+                assistant(replace(whole, text=answer)),
+            )
+        )
 
     async def speak(self, question: Question, sampling: Sampling = AS_SET) -> Outcome:
         model = self.seats[question.seat]
