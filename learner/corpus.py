@@ -76,7 +76,7 @@ _SORTED = """
             WHEN outcome = 'fault' THEN 'FAULT'
             WHEN words IS NULL THEN 'WORDLESS'
             WHEN json_extract(detail, '$.cut') IS NOT NULL THEN 'CUT'
-            WHEN (SELECT typeof(text) FROM texts WHERE id = words) = 'null' THEN 'ERASED'
+            WHEN (SELECT erased FROM texts WHERE id = words) THEN 'ERASED'
         END AS reason
         FROM calls WHERE outcome IS NOT NULL AND calls.id > ?3
     )
@@ -147,7 +147,7 @@ async def _row(tx: Transaction, call: int, hers: set[int]) -> Row | None:
     """The guide, what she opened and what other seats said can all hold others' words."""
     said = await tx.row(
         "SELECT calls.at, text FROM calls JOIN texts ON texts.id = words"
-        " WHERE calls.id = ? AND text IS NOT NULL",
+        " WHERE calls.id = ? AND NOT erased",
         call,
     )
     if said is None:

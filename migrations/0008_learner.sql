@@ -7,8 +7,9 @@ CREATE TABLE adapters (
     newest_call INTEGER NOT NULL,  -- when its corpus was gathered
     card TEXT NOT NULL  -- JSON
 ) STRICT;
--- Or other weights could be put behind a number that she has chosen.
-CREATE TRIGGER an_adapter_is_never_changed BEFORE UPDATE ON adapters
+-- Or other weights could be put behind a number that she has chosen. A card can have a name erased.
+CREATE TRIGGER an_adapter_is_never_changed
+BEFORE UPDATE OF id, at, sha256, base_sha256, newest_call ON adapters
 BEGIN SELECT RAISE(ABORT, 'an adapter is never changed'); END;
 CREATE TRIGGER an_adapter_is_never_removed BEFORE DELETE ON adapters
 BEGIN SELECT RAISE(ABORT, 'an adapter is never changed'); END;

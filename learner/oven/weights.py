@@ -8,7 +8,7 @@ from transformers import AutoModelForCausalLM
 
 from learner.source import Source
 
-SLICE_ROWS = 1024
+SLICE_ROWS = 256
 """Of a weight matrix, widened at a time: few enough to be used while in the CPU's cache."""
 
 

@@ -13,6 +13,8 @@ from house.prompt import Block, system, user
 
 pytestmark = pytest.mark.model
 
+torch.set_num_threads(1)  # on a busy machine, two threads mostly wait for each other
+
 TEXTS = [
     "The quick brown fox doesn't jump; it's 12,345.678 metres away (or 1e-9).",
     "  two spaces,\ttab,   three\n\n\nblank lines\r\nand a trailing space ",

@@ -115,7 +115,7 @@ async def test_what_was_cut_off_or_erased_is_left_out(db):
     await say(db, "and on and on and", cut="the harness's limit")
     await say(db, "Forget me.")
     async with db.write() as tx:
-        await tx.run("UPDATE texts SET text = NULL WHERE text = 'Forget me.'")
+        await tx.run("UPDATE texts SET text = '[erased] me.', erased = 1 WHERE text = 'Forget me.'")
     assert await words_in(db) == ([], {LeftOut.CUT: 1, LeftOut.ERASED: 1})
 
 
