@@ -95,7 +95,7 @@ def lines(file: Path) -> list[Line]:
 
 class Culture:
     name = "culture"
-    about = "poems, sayings and quotations shared with you"
+    about = "poems, literature, sayings and quotations"
 
     def __init__(self, home: Home) -> None:
         self._file = home.folder / FILE

@@ -24,7 +24,7 @@ class View:
 
 class Sky:
     name = "sky"
-    about = "the sun, the moon and the planets"
+    about = "astronomy: sunrise and sunset, the moon, stars and planets"
 
     def __init__(self, place: Place | None, clock: Clock) -> None:
         self._place, self._clock = place, clock

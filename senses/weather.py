@@ -56,7 +56,7 @@ def sense(settings: SensesSettings) -> Sense[Weather]:
         )
     return Sense(
         name="weather",
-        about="temperature, rain and wind outside",
+        about="temperature, rain, wind and the forecast",
         needs="Set latitude and longitude under [senses]."
         if settings.weather
         else "It is turned off by weather = false under [senses].",

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from house.settings.section import Section, WebAddress
 
@@ -20,11 +20,19 @@ class SensesSettings(Section):
     weather: bool = Field(True, strict=True)
     weather_url: WebAddress = "https://api.open-meteo.com/v1/forecast"
     weather_seconds: Period = 1800
-    powerline: str | None = Field(None, pattern=r"^[^\x00-\x1f]+$")
+    powerline: str | None = None
     powerline_seconds: Period = 300
     powerline_rate: float = Field(CAPTURE_RATE, ge=200, le=20_000_000, strict=True)
     radio_mhz: float = Field(30, ge=0.5, le=2200, strict=True)
     radio_gain_db: float = Field(30, ge=0, le=50, strict=True)
+
+    @field_validator("powerline")
+    @classmethod
+    def _names_a_source(cls, source: str | None) -> str | None:
+        # In TOML's double quotes, the \t of "C:\tones.wav" is a tab.
+        if source is not None and (not source.strip() or min(source) < " "):
+            raise ValueError(f'must be "{RADIO}" or the path of a recording, written with /')
+        return source
 
     @model_validator(mode="after")
     def _names_a_whole_place(self) -> Self:

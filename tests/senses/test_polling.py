@@ -175,6 +175,7 @@ def test_the_wiring_loads_no_heavy_library():
         ("latitude = 140.7\nlongitude = 1", "senses.latitude"),
         ('latitude = "40,7"\nlongitude = 1', "senses.latitude"),
         ('headlines = ["file:///etc/hosts"]', "senses.headlines.0"),
+        ('powerline = ""', "senses.powerline: must be .rtlsdr. or the path"),
         ("weather_seconds = 1", "senses.weather_seconds"),
     ],
 )
