@@ -65,7 +65,7 @@ async def sweep(
         file.with_suffix(".trials.json").write_text(json.dumps(so_far, indent=2), "utf-8")
     tallies = [Tally.of(name, shape, made) for name, made in trials.items() for shape in SHAPES]
     async with db.write() as tx:
-        facts = {"event": "ran", "hash": digest, "tallies": list(map(asdict, tallies))}
+        facts = {"event": "ran", "sha256": digest, "tallies": list(map(asdict, tallies))}
         await record.append(tx, record.Kind.PROBE, record.HOUSE, facts)
     errors = [f"{name}: {t.fault}" for name, made in trials.items() for t in made if t.fault]
     return Findings(digest, file, tallies, list(dict.fromkeys(errors)))
@@ -105,7 +105,7 @@ async def _write_down(
     file.parent.mkdir(exist_ok=True)
     file.write_bytes(text)
     async with db.write() as tx:
-        facts = {"event": "written", "hash": digest}
+        facts = {"event": "written", "sha256": digest}
         await record.append(tx, record.Kind.PROBE, record.HOUSE, facts)
     return digest, file
 

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from house import record
 from house.channel import TASTE_CHARACTERS, Contents, Empty, Item, NotConnected, Ready
 from house.clock import spoken
 from house.database import Database, Transaction
+from house.record import Kind
 from house.settings import Settings
 from house.text import one_line
 from residents import memory
@@ -22,7 +24,9 @@ class Journal:
     @property
     def about(self) -> str:
         names = " and ".join(map(self.settings.name_of, self._open)) or "another resident"
-        return f"the journal of {names}"
+        if len(self._open) > 1:
+            return f"what {names}, your housemates, think and write in their diaries"
+        return f"what {names}, your housemate, thinks and writes in her diary"
 
     @property
     def _open(self) -> list[str]:
@@ -51,6 +55,10 @@ class Journal:
         return Ready(one_line(f"{name_of(newest.resident)}: {taste}", TASTE_CHARACTERS), items)
 
     async def opened(self, tx: Transaction, keys: Sequence[str]) -> None:
-        for whose in dict.fromkeys(key.split()[0] for key in keys):
-            name_of = self.settings.name_of
-            await memory.log_reading(tx, self.settings.council.name, name_of(whose), "journal")
+        """Logged once a turn, though the council may say so twice."""
+        reader = self.settings.council.name
+        turn = max((e.seq for e in await record.entries(tx, kind=Kind.TURN, limit=1)), default=0)
+        recent = await record.entries(tx, kind=Kind.PLAZA, limit=LISTED)
+        if not any(entry.seq > turn and entry.actor == reader for entry in recent):
+            for whose in dict.fromkeys(key.split()[0] for key in keys):
+                await memory.log_reading(tx, reader, self.settings.name_of(whose), "journal")

@@ -39,12 +39,12 @@ def seated(her_db, home, model):
 
 
 async def test_novas_executive_can_think_and_turn_the_dial_on_it(her_db, home, server, claude):
-    server.will("I want to look back.", '{"dial": "OPEN history"}')
+    server.will("I have had enough of the past.", '{"dial": "MUTE history"}')
     await steering_turn(seated(her_db, home, claude))
     thought, dial = server.requests
-    assert "OPEN history" in dial["output_config"]["format"]["schema"]["properties"]["dial"]["enum"]
+    assert "MUTE history" in dial["output_config"]["format"]["schema"]["properties"]["dial"]["enum"]
     assert dial["messages"][-1]["role"] == "user" and "temperature" not in thought
-    assert await rows(her_db, "SELECT move FROM dial") == [("OPEN history",)]
+    assert await rows(her_db, "SELECT move FROM dial") == [("MUTE history",)]
     assert server.headers[0]["x-api-key"] == KEY
 
 

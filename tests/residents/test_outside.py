@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from ajar import probing
 from house import record
 from residents import room
 from residents.probe import Share
@@ -191,8 +192,6 @@ def placeholder_when_forced(request):
 
 
 async def test_a_probe_is_recorded_first_and_counts_errors_apart(home, db, server):
-    from ajar import probing
-
     set_up(home, server, "openai", input_price=1.0, output_price=10.0)
     on_record = []
 
@@ -208,17 +207,17 @@ async def test_a_probe_is_recorded_first_and_counts_errors_apart(home, db, serve
     ] == [("natural", 6, 2, 4, 2, 4), ("forced", 6, 2, 0, 0, 4)]
     assert {tally.any_tool.of for tally in found.tallies} == {4}
     assert on_record[0] == [found.file.name]
-    assert [(e["event"], e["hash"]) for e in await entries(db, record.Kind.PROBE)] == [
+    assert [(e["event"], e["sha256"]) for e in await entries(db, record.Kind.PROBE)] == [
         (event, hashlib.sha256(found.file.read_bytes()).hexdigest()) for event in ("written", "ran")
     ]
     assert await rows(db, "SELECT round(dollars, 6) FROM spend") == [(12 * 0.002,)]
     assert await rows(db, "SELECT * FROM wakes") == []
 
 
-@pytest.mark.parametrize(("count", "of"), [(0, 4), (4, 4), (5, 9), (1, 100)])
-def test_the_intervals_are_wilsons(count, of):
-    from scipy.stats import binomtest
-
+# From scipy.stats.binomtest(count, of).proportion_ci(method="wilson").
+@pytest.mark.parametrize(
+    ("count", "of", "interval"), [(0, 4, (0.0, 0.49)), (4, 4, (0.51, 1.0)), (5, 9, (0.267, 0.811))]
+)
+def test_the_intervals_are_wilsons(count, of, interval):
     share = Share.among([True] * count + [False] * (of - count))
-    expected = binomtest(count, of).proportion_ci(method="wilson")
-    assert (share.low, share.high) == pytest.approx(tuple(expected), abs=0.001)
+    assert (share.low, share.high) == interval

@@ -95,7 +95,7 @@ async def test_two_residents_cannot_wake_each_other_for_ever(home, db, clock):
 
 
 async def test_a_week_has_48_regular_wakes_a_day_bounded_prompts_and_bounded_spend(home, db, clock):
-    paid = {"input_price": 3.0, "output_price": 15.0, "daily_dollars": 1.0}
+    paid = {"input_price": 3.0, "output_price": 15.0, "daily_dollars": 0.7}
     residents = {"sage": {}, "quill": {"wake_seconds": DAY}}
     sage = settled(home, db, Mind(), "sage", paid, residents)
     quill = settled(home, db, Mind(), "quill", None, residents)
@@ -117,10 +117,10 @@ async def test_a_week_has_48_regular_wakes_a_day_bounded_prompts_and_bounded_spe
     assert max(await by_day("plaza JOIN wakes ON wakes.id = wake")) == (12,)
     assert max(longest[2:]) <= max(longest[:2]) + 20
     spent = [dollars for (dollars,) in await rows(db, "SELECT dollars FROM spend")]
-    assert len(spent) == 7 and all(0.9 < dollars <= 1 for dollars in spent)
+    assert len(spent) == 7 and all(0.6 < dollars <= 0.7 for dollars in spent)
     outcomes = Counter(entry["outcome"] for entry in await entries(db, "wake"))
     assert outcomes["fault"] and outcomes["spoke"] > 7 * 30
-    assert all("ceiling of $1.00" in entry["cause"] for entry in await entries(db, "fault"))
+    assert all("ceiling of $0.70" in entry["cause"] for entry in await entries(db, "fault"))
 
 
 async def test_her_clock_outlasts_a_full_disk(home, db, mind, monkeypatch):
