@@ -1,14 +1,13 @@
 """Every model call: its exact prompt, its raw output, its outcome and what really ran."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import takewhile
 from typing import Any, Literal
 
-from house import record, texts
+from house import blocks, record, texts
 from house.database import Transaction
 from house.outcomes import (
     Fault,
@@ -21,14 +20,13 @@ from house.outcomes import (
     name_of,
     words_of,
 )
-from house.paths import WritePath
-from house.prompt import Block, Form, Prompt, Role, joined, rendered
+from house.prompt import Form, Message, Prompt, Role, joined, rendered
 from house.texts import ERASED
 
 INTERRUPTED = Fault("the house stopped before the model had answered")
 
-_LETTER = re.compile(r"letter (\d+)")
-_PRIVATE = (WritePath.LETTER, WritePath.CORRESPONDENCE, WritePath.NOTES)
+Layout = list[tuple[Role, list[int]]]
+"""A stored prompt: each message's role and the ids of its blocks."""
 
 
 @dataclass(frozen=True)
@@ -84,12 +82,14 @@ class StoredMessage:
 async def begin(tx: Transaction, question: Question, model: str) -> int:
     """Stores the prompt. Commit it before the model sees it."""
     call = 1 + (await tx.value("SELECT seq FROM sqlite_sequence WHERE name = 'calls'") or 0)
-    blocks = [block for message in question.prompt for block in message.blocks]
-    ids = iter(await _keep(tx, blocks, call, _letter_in(question.subject)))
-    prompt = [[message.role, [next(ids) for _ in message.blocks]] for message in question.prompt]
+    given = [block for message in question.prompt for block in message.blocks]
+    ids = iter(await blocks.keep(tx, given, call, blocks.letter_in(question.subject)))
+    layout = [[message.role, [next(ids) for _ in message.blocks]] for message in question.prompt]
+    worded = len(list(takewhile(_is_wording, question.prompt)))
+    opening = record.canonical(layout[:worded])
     await tx.run(
-        "INSERT INTO calls (id, at, during, number, seat, model, purpose, subject,"
-        " heard_member, prompt) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO calls (id, at, during, number, seat, model, purpose, subject, heard_member,"
+        " opening, prompt) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         call,
         tx.now,
         question.occasion.during,
@@ -98,8 +98,10 @@ async def begin(tx: Transaction, question: Question, model: str) -> int:
         model,
         question.purpose,
         question.subject,
-        any(block.from_member for block in blocks),
-        record.canonical(prompt),
+        any(block.from_member for block in given),
+        await tx.value("SELECT id FROM openings WHERE layout = ?", opening)
+        or await tx.value("INSERT INTO openings (layout) VALUES (?) RETURNING id", opening),
+        record.canonical(layout[worded:]),
     )
     return int(call)
 
@@ -124,7 +126,7 @@ async def end(
     kept: dict[str | None, int | None] = {None: None}
     for text, author in ((raw, seat), (words, seat), (cause, record.HOUSE)):
         if text is not None and text not in kept:
-            kept[text] = await texts.keep(tx, text, author, None, call, _letter_in(subject))
+            kept[text] = await texts.keep(tx, text, author, None, call, blocks.letter_in(subject))
     await tx.run(
         "UPDATE calls SET outcome = ?, raw = ?, words = ?, cause = ?, detail = ?, provenance = ?"
         " WHERE id = ?",
@@ -158,24 +160,25 @@ async def seals(tx: Transaction, during: str, numbers: Sequence[int]) -> dict[in
     """The seals of many occasions, for the price of three queries."""
     rows = await tx.rows(
         "SELECT number, raw, words, cause, calls.id, calls.at, seat, model, purpose, subject,"
-        " heard_member, prompt, outcome, detail, provenances.json FROM calls"
+        " heard_member, layout, prompt, outcome, detail, provenances.json FROM calls"
+        " LEFT JOIN openings ON openings.id = opening"
         " LEFT JOIN provenances ON provenances.id = provenance"
         " WHERE during = ? AND number IN (SELECT value FROM json_each(?)) ORDER BY calls.id",
         during,
         json.dumps(numbers),
     )
-    layouts = [_ids_in(json.loads(row["prompt"])) for row in rows]
-    blocks = await _blocks(tx, [id_ for layout in layouts for id_ in layout])
-    named = {id_ for row in rows for id_ in row[1:4]} | {block["text_id"] for block in blocks}
+    layouts = [_ids_in(_layout(row)) for row in rows]
+    stored = await blocks.rows(tx, [id_ for layout in layouts for id_ in layout])
+    named = {id_ for row in rows for id_ in row[1:4]} | {block["text_id"] for block in stored}
     marks = {
-        id_: texts.mark(digest, salt, erased).hex()
-        for id_, digest, salt, erased in await tx.rows(
-            "SELECT id, digest, salt, erased FROM texts"
+        row["id"]: (texts.mark(*row[1:4]).hex(), *row[4:])
+        for row in await tx.rows(
+            "SELECT id, digest, salt, erased, at, author, path, call FROM texts"
             " WHERE id IN (SELECT value FROM json_each(?))",
             json.dumps(list(named)),
         )
     }
-    held = {block["id"]: (*block[1:6], marks[block["text_id"]]) for block in blocks}
+    held = {block["id"]: record.digest(block[1:6], marks[block["text_id"]]) for block in stored}
     sealed: dict[int, list[object]] = {number: [] for number in numbers}
     for row, layout in zip(rows, layouts, strict=True):
         outputs = [marks.get(id_) for id_ in row[1:4]]
@@ -204,8 +207,8 @@ async def during(tx: Transaction, occasion: Occasion) -> list[Call]:
 
 
 async def prompt_of(tx: Transaction, call: int) -> list[StoredMessage]:
-    layout = json.loads(await tx.value("SELECT prompt FROM calls WHERE id = ?", call))
-    blocks = {
+    layout = await _layout_of(tx, call)
+    stored = {
         b["id"]: StoredBlock(
             b["path"],
             b["source"],
@@ -214,69 +217,34 @@ async def prompt_of(tx: Transaction, call: int) -> list[StoredMessage]:
             b["form"],
             bool(b["from_member"]),
         )
-        for b in await _blocks(tx, _ids_in(layout))
+        for b in await blocks.rows(tx, _ids_in(layout))
     }
-    return [StoredMessage(role, tuple(blocks[id_] for id_ in ids)) for role, ids in layout]
+    return [StoredMessage(role, tuple(stored[id_] for id_ in ids)) for role, ids in layout]
 
 
 async def texts_in_prompt(tx: Transaction, call: int | None) -> set[int]:
-    layout = await tx.value("SELECT prompt FROM calls WHERE id = ?", call)
-    return {block["text_id"] for block in await _blocks(tx, _ids_in(json.loads(layout or "[]")))}
+    return {b["text_id"] for b in await blocks.rows(tx, _ids_in(await _layout_of(tx, call)))}
 
 
-def _letter_in(label: str | None) -> int | None:
-    found = _LETTER.fullmatch(label or "")
-    return int(found[1]) if found else None
+def _is_wording(message: Message) -> bool:
+    return all(block.path in blocks.WORDING for block in message.blocks)
 
 
-async def _keep(tx: Transaction, blocks: list[Block], call: int, letter: int | None) -> list[int]:
-    """The blocks' ids. Most are stored already, and one query finds those."""
-    if not blocks:
-        return []
-    letters = [
-        letter and (_letter_in(block.source) or letter) if block.path in _PRIVATE else None
-        for block in blocks
-    ]
-    digests = [texts.fingerprint(b.text, its) for b, its in zip(blocks, letters, strict=True)]
-    known = {
-        row[1:]: row[0]
-        for row in await tx.rows(
-            "SELECT blocks.id, digest, blocks.path, source, lead, form, from_member"
-            f" FROM (VALUES {', '.join(['(?, ?, ?, ?)'] * len(blocks))})"
-            " CROSS JOIN texts ON digest = column1 CROSS JOIN blocks"
-            " ON blocks.text = texts.id AND blocks.path = column2 AND source = column3"
-            " AND lead = column4",
-            *chain.from_iterable(
-                (digest, block.path.label, block.source, block.lead)
-                for block, digest in zip(blocks, digests, strict=True)
-            ),
-        )
-    }
-    ids = []
-    for block, its, digest in zip(blocks, letters, digests, strict=True):
-        rest = (block.path.label, block.source, block.lead, block.form, block.from_member)
-        if (digest, *rest) not in known:
-            known[digest, *rest] = await tx.value(
-                "INSERT INTO blocks (text, path, source, lead, form, from_member)"
-                " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-                await texts.keep(tx, block.text, block.source, block.path, call, its),
-                *rest,
-            )
-        ids.append(known[digest, *rest])
-    return ids
-
-
-def _ids_in(layout: Any) -> list[int]:
-    return [id_ for _, message in layout for id_ in message]
-
-
-async def _blocks(tx: Transaction, ids: Sequence[int]) -> list[sqlite3.Row]:
-    return await tx.rows(
-        "SELECT blocks.id, blocks.path, source, lead, form, from_member, texts.text,"
-        " texts.id AS text_id FROM blocks JOIN texts ON texts.id = blocks.text"
-        " WHERE blocks.id IN (SELECT value FROM json_each(?))",
-        json.dumps(list(set(ids))),
+async def _layout_of(tx: Transaction, call: int | None) -> Layout:
+    row = await tx.row(
+        "SELECT layout, prompt FROM calls JOIN openings ON openings.id = opening"
+        " WHERE calls.id = ?",
+        call,
     )
+    return _layout(row) if row else []
+
+
+def _layout(row: sqlite3.Row) -> Layout:
+    return [*json.loads(row["layout"]), *json.loads(row["prompt"])]
+
+
+def _ids_in(layout: Layout) -> list[int]:
+    return [id_ for _, message in layout for id_ in message]
 
 
 def _call(row: sqlite3.Row) -> Call:

@@ -11,10 +11,9 @@ import sqlite3
 from collections.abc import AsyncIterator, Collection
 from dataclasses import dataclass, replace
 
-from house import calls, texts
+from house import blocks, calls, texts
 from house.database import Transaction
 from house.forgetting import Person
-from house.paths import WritePath
 from house.trace import as_phrase
 from house.traces import (
     RUN,
@@ -32,7 +31,9 @@ NAME_COINCIDENCES = 2
 HOLDERS_JUDGED = 200
 SHORTEST_NAME_PART = 3
 
-_WORDING = [path.label for path in (WritePath.ROLE, WritePath.FRAME, WritePath.TOOL_LIST)]
+_MEMBERS = ("room message", "a member")
+"""How the authors of members' messages begin. One may have named the person first."""
+_WORDING = [path.label for path in blocks.WORDING]
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ async def follow(
         elif name in person.names:
             common.add(name)
             exact = [row for row in rows if name in row["text"]]
-            near |= {id_ async for id_, derived in _walk(tx, exact, origins) if derived}
+            near |= {row["id"] async for row, derived in _walk(tx, exact, origins) if derived}
 
     phrases = set()
     for phrase, outputs in (await _repeated(tx, person.shown)).items():
@@ -76,6 +77,7 @@ async def follow(
             phrases.add(phrase)
             holders |= outputs | {row["id"] for row in await _holding_phrase(tx, phrase, -1)}
 
+    near -= labelled.keys()
     traces = Traces(frozenset(names), frozenset(phrases))
     near_them = replace(traces, common_names=frozenset(common))
     left: dict[int, str | None] = {}
@@ -106,7 +108,7 @@ async def _holding_name(tx: Transaction, name: str) -> list[sqlite3.Row] | None:
     like = " OR ".join(["instr(lower(text), lower(?))"] * len(forms))
     for wording in (True, False):
         async for batch in tx.batches(
-            "SELECT id, path, call, text FROM texts WHERE letter IS NULL"
+            "SELECT id, author, path, call, text FROM texts WHERE letter IS NULL"
             f" AND coalesce(path, '') IN (SELECT value FROM json_each(?)) = ? AND ({like})",
             json.dumps(_WORDING),
             wording,
@@ -121,7 +123,8 @@ async def _holding_name(tx: Transaction, name: str) -> list[sqlite3.Row] | None:
 async def _holding_phrase(tx: Transaction, phrase: Phrase, limit: int) -> list[sqlite3.Row]:
     words = " ".join(phrase)
     return await tx.rows(
-        "SELECT id, path, call FROM texts_index CROSS JOIN texts ON id = texts_index.rowid"
+        "SELECT id, author, path, call FROM texts_index"
+        " CROSS JOIN texts ON id = texts_index.rowid"
         " WHERE texts_index MATCH ? AND letter IS NULL ORDER BY texts_index.rowid LIMIT ?",
         f"{as_phrase(words)} OR {as_phrase('n' + words)}",  # as it is after \n in a tool call
         limit,
@@ -160,27 +163,30 @@ async def _repeated(tx: Transaction, shown: Collection[int]) -> dict[Phrase, set
 async def _alone(
     tx: Transaction, holders: list[sqlite3.Row], origins: set[int], coincidences: int
 ) -> bool:
-    async for _, derived in _walk(tx, holders[:HOLDERS_JUDGED], origins):
+    arrived = False
+    async for holder, derived in _walk(tx, holders[:HOLDERS_JUDGED], origins):
+        arrived |= derived
         coincidences -= not derived
-        if coincidences < 0:
+        if coincidences < 0 or not (arrived or holder["author"].startswith(_MEMBERS)):
             return False
     return True
 
 
 async def _walk(
     tx: Transaction, holders: list[sqlite3.Row], origins: set[int]
-) -> AsyncIterator[tuple[int, bool]]:
+) -> AsyncIterator[tuple[sqlite3.Row, bool]]:
     """Says of each holder, oldest first, whether it can have got the words from the person."""
     derived: set[int] = set()
-    for id_, path, call, *_ in holders:
-        if id_ in origins:
-            derived.add(id_)
-        elif path is None:
-            if derived and derived & await calls.texts_in_prompt(tx, call):
-                derived.add(id_)
-        elif derived and path not in _WORDING:
-            derived.add(id_)  # a channel or a tool that hands earlier words back
-        yield id_, id_ in derived
+    for holder in holders:
+        if holder["id"] in origins:
+            follows = True
+        elif holder["path"] is None:
+            follows = bool(derived and derived & await calls.texts_in_prompt(tx, holder["call"]))
+        else:  # a channel or a tool may hand earlier words back
+            follows = bool(derived) and holder["path"] not in _WORDING
+        if follows:
+            derived.add(holder["id"])
+        yield holder, follows
 
 
 async def _echoes(tx: Transaction, letters: Collection[int]) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 
 from house import calls, erasure, record, texts
@@ -10,6 +11,9 @@ from house.database import Transaction
 from house.errors import AjarError
 
 Remains = dict[tuple[str, int], str]
+
+_UNREADABLE = (ValueError, TypeError)
+"""What a prompt's layout raises if it is no longer one."""
 
 
 class Tampered(AjarError):
@@ -80,13 +84,13 @@ async def _check_seals(tx: Transaction, rows: list[sqlite3.Row]) -> None:
     for kind, entries in sealed.items():
         try:
             found = await calls.seals(tx, kind, [number for _, number, _ in entries])
-        except (ValueError, TypeError):
-            raise Tampered(
-                f"The record is broken between entries {entries[0][0]} and {entries[-1][0]}: "
-                "a stored prompt cannot be read."
-            ) from None
+        except _UNREADABLE:
+            found = {}
+            for _, number, _ in entries:
+                with suppress(*_UNREADABLE):
+                    found |= await calls.seals(tx, kind, [number])
         for seq, number, seal in entries:
-            if found[number] != seal:
+            if found.get(number) != seal:
                 raise Tampered(
                     f"The record is broken at entry {seq}: "
                     f"a prompt or output of {kind} {number} was changed."

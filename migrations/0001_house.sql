@@ -80,8 +80,12 @@ CREATE TABLE blocks (
     lead TEXT NOT NULL,
     form TEXT NOT NULL CHECK (form IN ('plain', 'quoted', 'unordered')),
     from_member INTEGER NOT NULL,
-    UNIQUE (text, path, source, lead, form, from_member)
+    checksum INTEGER NOT NULL  -- of the five above, which an index would hold a second time
 ) STRICT;
+CREATE INDEX blocks_by_text ON blocks (text, checksum);
+
+-- The messages that prompts begin with, as far as they are wholly the house's wording.
+CREATE TABLE openings (id INTEGER PRIMARY KEY, layout TEXT NOT NULL UNIQUE) STRICT;
 
 -- What ran: engine, model, adapter and sampling, as JSON.
 CREATE TABLE provenances (id INTEGER PRIMARY KEY, json TEXT NOT NULL UNIQUE) STRICT;
@@ -97,7 +101,8 @@ CREATE TABLE calls (
     purpose TEXT NOT NULL,
     subject TEXT,
     heard_member INTEGER NOT NULL,  -- a block of the prompt is from a member
-    prompt TEXT NOT NULL,  -- JSON: [[role, [block id, ...]], ...]
+    opening INTEGER NOT NULL REFERENCES openings,
+    prompt TEXT NOT NULL,  -- the rest of it. Both are JSON: [[role, [block id, ...]], ...]
     outcome TEXT CHECK (outcome IN ('spoke', 'passed', 'refused', 'silent', 'unparsed', 'fault')),
     raw INTEGER REFERENCES texts,
     words INTEGER REFERENCES texts,  -- what she said: the raw output less any markers round it

@@ -6,7 +6,7 @@ from functools import partial
 
 from bot import forgetting as door
 from council import forgetting as council
-from house import erasure, forgetting
+from house import alarms, erasure, forgetting
 from house.database import Database, Transaction
 from house.errors import AjarError, StorageError
 from house.following import follow
@@ -19,6 +19,8 @@ from letters import forgetting as mail
 from letters import intake
 from residents import forgetting as residents
 from senses import forgetting as senses
+
+ALARM = "erasure"
 
 
 async def identify(tx: Transaction, sender: str) -> str:
@@ -95,6 +97,7 @@ async def _erase(tx: Transaction, home: Home, request: Request) -> None:
         "older_copies": len(copies),
     }
     entry = await erasure.erase(tx, found.left, clean, found.echoes, facts)
+    await alarms.clear(tx, ALARM)
     await forgetting.erased(tx, request, entry)
 
 

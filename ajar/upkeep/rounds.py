@@ -102,7 +102,17 @@ def _told(event: str, seconds: int) -> str:
 
 
 async def _forget(home: Home, db: Database) -> float:
-    await forgetting.carry_out(home, db, running=True)
+    """Any member can ask, so a fault in it must not bring the house down at every start."""
+    try:
+        await forgetting.carry_out(home, db, running=True)
+    except StorageError:
+        raise
+    except Exception as error:
+        log.exception("An erasure failed.")
+        async with db.write() as tx:
+            cause = f"An erasure failed ({type(error).__name__}), and is tried again. See the log."
+            await alarms.sound(tx, forgetting.ALARM, cause)
+        return KNOCK_AGAIN_SECONDS
     return FORGETTING_SECONDS
 
 

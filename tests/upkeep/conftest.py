@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.loopback_discord.fixtures import *  # noqa: F403
+from tests.upkeep.gossip import gossiping
 
 STAND_IN = """#!/bin/sh
 echo "$(basename "$0") $*" >> "$STAND_INS/calls"
@@ -33,6 +34,12 @@ def stand_ins(tmp_path, monkeypatch):
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "NOTIFY_SOCKET"):
         monkeypatch.delenv(name, raising=False)
     return folder
+
+
+@pytest.fixture
+def gossip():
+    with gossiping() as server:
+        yield server
 
 
 @pytest.fixture

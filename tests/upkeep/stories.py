@@ -1,0 +1,69 @@
+"""Short stretches of a house's life, for another process to live through, and ways to look."""
+
+import subprocess
+from contextlib import asynccontextmanager
+
+from ajar.housing import housed
+from ajar.upkeep.forgetting import carry_out
+from bot import client
+from council.deep import deep_cycle
+from engines.loading import loaded
+from house import forgetting
+from house.bell import Bell
+from house.database import Database
+from residents.wake import wake
+from tests.scripted import Script, make_nova, play
+
+
+async def council(home):
+    async def nothing():
+        pass
+
+    async with Database.open(home.database_file, hers=True) as db:
+        nova = make_nova(db, home, Script())
+        await play(nova, "OPEN mailbox", "SEND council", "MUTE history")
+        await deep_cycle(nova, nothing)
+
+
+@asynccontextmanager
+async def sage(home, db):
+    settings = home.settings()
+    async with loaded(home, settings, ["default"], {}, db.clock) as models:
+        yield housed(home, settings, "sage", db, models["default"])
+
+
+async def resident(home):
+    async with Database.open(home.database_file) as db, sage(home, db) as her:
+        await wake(her, "clock")
+
+
+async def bot(home):
+    token = home.secret("DISCORD_TOKEN")
+    await client.serve(home, home.settings(), token, Bell(), ready=lambda: None)
+
+
+async def erasure(home):
+    async with Database.open(home.database_file) as db:
+        await forget(home, db, "terminal:Zqada")
+
+
+async def forget(home, db, sender_id):
+    """Returns the receipt."""
+    async with db.write() as tx:
+        request = await forgetting.ask(tx, sender_id)
+    await carry_out(home, db, running=False)
+    async with db.read() as tx:
+        return await forgetting.receipt(tx, request)
+
+
+async def count(db, rows):
+    async with db.read() as tx:
+        return await tx.value(f"SELECT count(*) FROM {rows}")
+
+
+def found_in(home, *markers):
+    """Which of them are in the bytes of any file in the house, in any case."""
+    # Another process reads them: closing a file here would drop this one's locks on the database.
+    files = [path for path in home.folder.rglob("*") if path.is_file()]
+    data = subprocess.run(["cat", *files], capture_output=True).stdout.lower()
+    return [marker for marker in markers if marker.encode().lower() in data]
