@@ -106,6 +106,6 @@ def _start_of(file: Path, size: int) -> bytes:
 def _reading_json(reading: "Reading") -> dict[str, object]:
     from senses.powerline.reading import Hum
 
-    no_hum = {**dict.fromkeys(Hum.model_fields), "harmonics": []}
+    no_hum: dict[str, object] = {**dict.fromkeys(Hum.model_fields), "harmonics": []}
     measured = reading.hum.model_dump() if reading.hum else no_hum
     return {"hum": reading.hum is not None, "seconds": reading.seconds, **measured}

@@ -88,4 +88,4 @@ class Baseband:
             ceiling = 8 * np.median(power, axis=1, keepdims=True)
             noise[index] = np.minimum(power, ceiling).mean()
         strongest = float((np.abs(framed.mean(axis=2)) ** 2).mean(axis=1).max())
-        return np.maximum(noise, strongest * size * _LEAKAGE)
+        return np.asarray(np.maximum(noise, strongest * size * _LEAKAGE))

@@ -73,7 +73,7 @@ def lock(band: Baseband, track_hz: Reals) -> Lock | None:
 
 def _without_jumps(hz: Reals, hop: float) -> tuple[Reals, int]:
     """The frequency with each jump of phase bridged, and how many there were."""
-    usual = ndimage.median_filter(hz, round(6 / hop) | 1, mode="mirror")
+    usual = ndimage.median_filter(hz, min(round(6 / hop), len(hz) - 1) | 1, mode="mirror")
     away = np.abs(hz - usual)
     jumping = away > max(_JUMP_HZ, 8 * float(np.median(away)))
     jumping = ndimage.maximum_filter1d(jumping, round(2 / hop) | 1)
