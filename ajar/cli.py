@@ -48,6 +48,7 @@ class _Lines(logging.Handler):
 
 
 def main() -> None:
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[_Lines()])
     for package in ("ajar", "bot", "council", "engines", "learner", "residents", "senses"):
         logging.getLogger(package).setLevel(logging.INFO)

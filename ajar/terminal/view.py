@@ -1,7 +1,8 @@
 """Tells what happens in the house, from the record, so it shows nothing that did not happen."""
 
+from collections.abc import Mapping
+
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from council import cycles, seed, turns
@@ -16,6 +17,7 @@ from house.settings import Settings
 from house.text import one_line, printable
 from letters import shelf
 
+INDENT = 9
 _PLAINLY_SHOWN = (Kind.FORCE, Kind.RESUME, Kind.OFFER, Kind.WIRE, Kind.ADAPTER, Kind.FLAG)
 
 
@@ -40,7 +42,7 @@ class View:
     async def _show(self, tx: Transaction, entry: Entry) -> None:
         facts = entry.facts
         if entry.kind == Kind.TURN:
-            self._heading(entry, f"Turn {facts['turn']}: {facts['move'] or facts['outcome']}")
+            self._heading(entry, f"Turn {facts['turn']}: {_ending(facts)}")
             if self._words:
                 await self._turn(tx, facts["turn"])
         elif entry.kind == Kind.CYCLE:
@@ -85,7 +87,16 @@ class View:
 
     def _say(self, text: str | None, style: str) -> None:
         if text and self._words:
-            self._console.print(Padding(Text(printable(text), style), (0, 0, 0, 9), expand=False))
+            for line in Text(printable(text)).wrap(self._console, self._console.width - INDENT):
+                self._console.print(Text(f"{' ' * INDENT}{line}".rstrip(), style))
+
+
+def _ending(turn: Mapping[str, object]) -> str:
+    if "wanted" in turn:
+        return f"she wanted {turn['wanted']}, but there was nothing there"
+    if "unconfirmed" in turn:
+        return f"{turn['unconfirmed']} was not clearly asked for"
+    return str(turn["move"] or turn["outcome"])
 
 
 async def _progress(tx: Transaction, settings: Settings) -> str:

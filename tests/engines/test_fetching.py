@@ -1,0 +1,114 @@
+"""Getting a model, with the real hub client against a loopback hub."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+COMMIT = "a" * 40
+FETCH = """
+import logging, sys
+from engines.fetching import fetch
+from house.errors import AjarError
+from house.settings.models import ModelSettings
+logging.basicConfig(level="INFO")
+try:
+    print(fetch(ModelSettings(repo=sys.argv[1])))
+except AjarError as error:
+    print(error)
+"""
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self._answer()
+
+    def do_GET(self):
+        self.wfile.write(self._answer())
+
+    def _answer(self):
+        hub, path = self.server, self.path.partition("?")[0]
+        hub.asked.append(path)
+        status, body = 200, hub.files.get(path.rpartition("/")[2])
+        if "/tree/" in path:
+            listed = [
+                {"type": "file", "path": name, "size": 1, "oid": COMMIT} for name in hub.files
+            ]
+            body = json.dumps(listed).encode()
+        elif body is None or (hub.failing and self.command == "GET"):
+            status, body = 403, b""
+        if "/owner/" not in path:
+            status, body = 404, b""
+        self.send_response(status)
+        self.send_header("X-Repo-Commit", COMMIT)
+        self.send_header("ETag", hashlib.sha256(body).hexdigest())
+        self.send_header("Content-Length", str(len(body)))
+        if hub.claimed_size:
+            self.send_header("X-Linked-Size", str(hub.claimed_size))
+        self.end_headers()
+        return body
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub(tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.files = {"m-Q8_0.gguf": b"eight", "m-Q4_0.gguf": b"four", "README.md": b"hello"}
+        server.asked, server.failing, server.claimed_size = [], False, None
+        environment = os.environ | {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HOME": str(tmp_path / "hub"),
+            "AJAR_CACHE": str(tmp_path / "cache"),
+            "HF_HUB_DISABLE_TELEMETRY": "1",
+        }
+
+        def fetch(repo="owner/m"):
+            command = [sys.executable, "-c", FETCH, repo]
+            done = subprocess.run(command, env=environment, capture_output=True, text=True)
+            server.log = done.stderr
+            return done.stdout.strip()
+
+        server.fetch = fetch
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_an_interrupted_fetch_leaves_no_model_and_the_next_one_fetches_it_once(hub, tmp_path):
+    hub.failing = True
+    assert "owner/m" in hub.fetch()
+    assert not list((tmp_path / "cache").rglob("*.gguf"))
+
+    hub.failing = False
+    file = Path(hub.fetch())
+    assert file.read_bytes() == b"four"
+    assert "Downloading owner/m" in hub.log
+
+    hub.asked.clear()
+    assert Path(hub.fetch()) == file
+    assert hub.asked == []
+
+
+def test_a_model_too_big_for_the_disk_is_refused_before_it_is_fetched(hub, tmp_path):
+    hub.claimed_size = 10**16
+    assert "Free some space, or set AJAR_CACHE" in hub.fetch()
+    assert not list((tmp_path / "cache").rglob("*.gguf"))
+
+
+def test_a_wrong_name_is_named(hub):
+    assert hub.fetch("nobody/m").startswith("The hub refused nobody/m (HTTP 404). Check the name")
+
+
+def test_weights_of_an_unknown_family_are_refused_before_they_are_fetched(hub):
+    hub.files = {"config.json": b'{"model_type": "x"}', "tokenizer.json": b"{}"}
+    hub.files["model.safetensors"] = b"gigabytes"
+    assert "Set `repo` to a repository of GGUF files" in hub.fetch()
+    assert not any(path.endswith("safetensors") for path in hub.asked)
