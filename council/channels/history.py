@@ -16,7 +16,7 @@ TURNS = 8
 class History:
     db: Database
     name = "history"
-    about = "your own past thoughts, questions and answers"
+    about = "what you yourself thought and answered earlier"
 
     async def read(self) -> Contents:
         async with self.db.read() as tx:

@@ -22,7 +22,7 @@ _ACTS = {
 class House:
     db: Database
     name = "house"
-    about = "what operators did to you, and the health of your system"
+    about = "alarms, faults, and what operators did to you"
 
     async def read(self) -> Contents:
         async with self.db.read() as tx:

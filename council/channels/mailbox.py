@@ -18,7 +18,7 @@ class Mailbox:
     db: Database
     owner: str
     name = MAILBOX
-    about = "letters that people wrote to you"
+    about = "mail: letters that people wrote to you, to read and answer"
 
     async def read(self) -> Contents:
         async with self.db.read() as tx:

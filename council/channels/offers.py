@@ -20,7 +20,7 @@ class Offers:
     db: Database
     owner: str
     name = "offers"
-    about = "new questions suggested for your seed, to take or leave"
+    about = "suggestions for your next seed question"
 
     async def read(self) -> Contents:
         async with self.db.read() as tx:

@@ -18,7 +18,7 @@ class Wire:
     targets: Mapping[str, str]
     """Where she can send, and who is there."""
     name = WIRE
-    about = "send a message of your own, and get its answer"
+    about = "send a message to your council, a housemate or the room, or read the answer to one"
 
     async def read(self) -> Contents:
         async with self.db.read() as tx:
