@@ -83,16 +83,25 @@ async def book_now(
     )
 
 
-async def ring(tx: Transaction, resident: str, *, consult: bool) -> int:
-    """Counts what is due as served by the wake that now begins, and gives that wake's hops."""
+async def ring_for_consult(tx: Transaction, resident: str) -> bool:
+    """Counts one consult's wake as served. False if each has had its wake, and it failed."""
+    return bool(
+        await tx.row(
+            "UPDATE extra_wakes SET rung = 1 WHERE id = (SELECT min(id) FROM extra_wakes"
+            " INDEXED BY extra_wakes_unrung WHERE resident = ? AND NOT rung AND cause = 'consult')"
+            " RETURNING 1",
+            resident,
+        )
+    )
+
+
+async def ring(tx: Transaction, resident: str) -> int:
+    """Counts all else that is due as served by the wake that now begins, and gives its hops."""
     rows = await tx.rows(
-        "UPDATE extra_wakes SET rung = 1 WHERE id IN (SELECT id FROM extra_wakes"
-        " INDEXED BY extra_wakes_unrung WHERE resident = ? AND NOT rung AND due <= ?"
-        " AND (cause = 'consult') = ? ORDER BY due LIMIT ?) RETURNING hops",
+        "UPDATE extra_wakes INDEXED BY extra_wakes_unrung SET rung = 1"
+        " WHERE resident = ? AND NOT rung AND due <= ? AND cause != 'consult' RETURNING hops",
         resident,
         tx.now,
-        consult,
-        1 if consult else -1,
     )
     return max((row["hops"] for row in rows), default=0)
 

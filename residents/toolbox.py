@@ -50,7 +50,7 @@ async def run(use: Use, call: ToolCall) -> Result:
         result = failure("That failed through a fault of the house's, not of yours.")
     else:
         await alarms.clear(use.tx, f"tool:{call.name}")
-    await wakes.took(use.tx, use.wake, ToolStep(kind and kind.tool, result.failed))
+    await wakes.took(use.tx, use.wake, ToolStep(kind.tool if kind else None, result.failed))
     if await wakes.heard_member(use.tx, use.wake):
         # An error or a verdict may repeat what she wrote.
         marked = [replace(b, from_member=True) if _echoes(b) else b for b in result.blocks]

@@ -137,7 +137,9 @@ async def _begin(tx: Transaction, resident: Resident, cause: Cause, said: str) -
         or await wakes.unfollowed_today(tx, key, mark) >= resident.section.unfollowed_posts
     ):
         destination = "journal"
-    hops = await schedule.ring(tx, key, consult=destination == "consult")
+    # Each wake must serve something that is due, or one that keeps failing would never stop.
+    booked = destination == "consult" and await schedule.ring_for_consult(tx, key)
+    hops = 0 if booked else await schedule.ring(tx, key)
     cycle = await resident.council.last_cycle(tx)
     return await wakes.begin(tx, key, cause, hops, destination, cycle, mark)
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 
 import jinja2
@@ -59,7 +60,7 @@ class LlamaToolUse:
             return answer
         return conversation.stamped(_read(answer, native=native))
 
-    def _is_native(self, tools: list[dict[str, object]]) -> bool:
+    def _is_native(self, tools: Sequence[Mapping[str, object]]) -> bool:
         frame = self._engine.chat.frame(["system", "user"], tools)
         return OPENS in frame and '"arguments"' in frame
 

@@ -8,6 +8,7 @@ from house.settings import Settings
 from residents import consults, rhythm
 from tests.council.story import DOWN, cycle, do, entries, holding, thought
 from tests.residents.living import posts, woken
+from tests.residents.mind import use
 from tests.scripted import play
 
 EVIDENCE = "Nine of your last ten posts open with the same line."
@@ -66,6 +67,18 @@ async def test_sage_is_consulted_in_a_wake_of_its_own_and_her_answer_covers_one_
         ("Sage", ["wake shape"], False),
         ("Sage", ["prompts"], False),
     ]
+
+
+async def test_a_consult_that_keeps_failing_does_not_wake_her_without_end(db, sage, mind, clock):
+    await rhythm.start(sage)
+    await woken(sage, use("schedule_wake", minutes=1, note="The bread."))
+    clock.advance(60)
+    await consult(db, "Sage", "model")
+    mind.habit = lambda _: DOWN
+    assert [await rhythm.beat(sage) for _ in range(3)] == [0, 0, 1740]
+    await woken(sage, "Go ahead.")
+    await woken(sage, "")
+    assert "> The bread." in mind.opening
 
 
 async def test_silence_is_not_a_consultation_and_she_is_not_asked_again(home, db, sage, mind):
