@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 from council.channels.doorstep import Doorstep
 from council.seats import EXECUTIVE, SEATS, assign
@@ -95,9 +96,11 @@ async def _bake_if_due(home: Home, settings: Settings, db: Database) -> float:
     except (baking.NotNow, StorageError) as error:
         log.warning("%s", error)
         return PUT_OFF_SECONDS
-    except (AjarError, OSError) as error:
-        async with db.write() as tx:
-            await alarms.sound(tx, adapters.ALARM, str(error))
+    except Exception as error:  # whatever goes wrong with a bake, she runs on
+        told = str(error) if isinstance(error, AjarError) else f"The bake failed: {error!r}."
+        with suppress(StorageError):
+            async with db.write() as tx:
+                await alarms.sound(tx, adapters.ALARM, told)
         return FAILED_SECONDS
     return LOOK_SECONDS
 

@@ -71,8 +71,10 @@ async def add(tx: Transaction, sha256: str, base_sha256: str, call: int, card: C
 
 
 async def numbered(tx: Transaction, number: int) -> Baked:
-    (row,) = await tx.rows("SELECT * FROM adapters WHERE id = ?", number)
-    return Baked(**dict(row) | {"card": Card.model_validate_json(row["card"])})
+    ((at, sha256, base_sha256, call, card),) = await tx.rows(
+        "SELECT at, sha256, base_sha256, newest_call, card FROM adapters WHERE id = ?", number
+    )
+    return Baked(number, at, sha256, base_sha256, call, Card.model_validate_json(card))
 
 
 async def newest(tx: Transaction) -> Baked | None:

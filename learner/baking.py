@@ -26,10 +26,6 @@ class NotNow(AjarError):
     """It may well work later."""
 
 
-class BakeFailed(AjarError):
-    pass
-
-
 @dataclass(frozen=True)
 class Recipe:
     source: Source
@@ -66,7 +62,7 @@ async def bake(
         await adapters.set_back(tx, result.event, result.cause)
     if result.event == "put off":
         raise NotNow(f"The bake is put off: {result.cause}.")
-    raise BakeFailed(f"The bake failed: {result.cause}. The doorstep is as it was.")
+    raise AjarError(f"The bake failed: {result.cause}. The doorstep is as it was.")
 
 
 @contextmanager

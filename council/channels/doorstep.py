@@ -27,7 +27,7 @@ class Doorstep:
     """Those of her seats that run on the executive's weights."""
     cannot_bake: str | None
     name = "doorstep"
-    about = "an adapter trained on your own words, to put on or leave"
+    about = "the adapter that the learner bakes from your words, which changes your weights"
 
     def __post_init__(self) -> None:
         self._base = self.engines[0].base.sha256 if self.engines else None

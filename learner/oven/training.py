@@ -57,7 +57,7 @@ def train(order: Order, tell: Tell) -> tuple[Trial, Trial]:
         optimiser.zero_grad()
 
     after = _trial(model, layout, order, "after", tell)
-    model.save_pretrained(order.target, save_embedding_layers=False)
+    model.save_pretrained(str(order.target), save_embedding_layers=False)
     return before, after
 
 

@@ -52,13 +52,15 @@ class _FrozenProduct(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, weight: Tensor) -> Tensor:
         ctx.weight = weight
-        return torch.cat([inputs @ rows.float().T for rows in weight.split(SLICE_ROWS)], -1)
+        slices = torch.split(weight, SLICE_ROWS)
+        return torch.cat([inputs @ rows.float().T for rows in slices], -1)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
         (gradient,), weight = gradients, ctx.weight
         flat = gradient.reshape(-1, len(weight))
         total = flat.new_zeros(len(flat), weight.shape[1])
-        for part, rows in zip(flat.split(SLICE_ROWS, 1), weight.split(SLICE_ROWS), strict=True):
-            total.addmm_(part, rows.float())
+        for start in range(0, len(weight), SLICE_ROWS):
+            rows = slice(start, start + SLICE_ROWS)
+            total.addmm_(flat[:, rows], weight[rows].float())
         return total.reshape(*gradient.shape[:-1], -1), None

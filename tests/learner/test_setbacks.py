@@ -127,9 +127,7 @@ async def test_one_bake_runs_at_a_time_and_ends_when_cancelled(nova, db, home, h
 async def test_the_oven_ends_when_its_house_is_killed(nova, home, hollow):
     toml = f'[models.default]\npath = "{hollow}"\n[learner]\nlow_priority = false'
     home.settings_file.write_text(toml)
-    command = await asyncio.create_subprocess_exec(
-        sys.executable, "-c", "from ajar.cli import main; main()", "bake"
-    )
+    command = await asyncio.create_subprocess_exec(sys.executable, "-m", "ajar", "bake")
     (oven,) = await until(lambda: ovens(command.pid))
     await until(lambda: oven.num_threads() > 1)
     hollow.unlink()
@@ -193,20 +191,20 @@ async def watch(db, home, clock):
 async def test_the_watch_bakes_each_time_the_corpus_has_grown_enough(
     nova, home, hollow, watch, monkeypatch
 ):
-    sizes = []
+    began_after = []
 
     async def baked_at_once(home, db, corpus, recipe, show):
-        sizes.append(len(corpus.rows))
+        began_after.append(corpus.newest_call)
         async with db.write() as tx:
             return await adapters.add(tx, "a" * 64, BASE, corpus.newest_call, card())
 
     monkeypatch.setattr(baking, "bake", baked_at_once)
-    pauses = watch(settings_for(hollow, bake_after=40, rows=100))
+    pauses = watch(settings_for(hollow, bake_after=40))
     await pauses.first()
     for _ in range(4):  # 19 utterances each, after the first 38
         await cycles(nova, 1)
         await pauses.next()
-    assert sizes == [57, 100]
+    assert began_after == [57, 114]
 
 
 async def test_a_failed_bake_is_an_alarm_and_is_not_tried_again_soon(nova, db, hollow, watch):
@@ -217,6 +215,11 @@ async def test_a_failed_bake_is_an_alarm_and_is_not_tried_again_soon(nova, db, h
     async with db.read() as tx:
         (alarm,) = await alarms.sounding(tx)
     assert alarm.message.startswith("The bake failed: it was killed")
+
+
+async def test_no_error_in_a_bake_stops_the_house(nova, hollow, watch, monkeypatch):
+    monkeypatch.setattr(baking, "bake", None)
+    assert await watch(settings_for(hollow)).first() == learning.FAILED_SECONDS
 
 
 async def test_a_watch_that_is_off_or_cannot_bake_stays_quiet(nova, db, hollow, watch):
