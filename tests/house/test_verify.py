@@ -119,23 +119,22 @@ async def test_a_body_added_to_an_entry_that_had_none_is_placed(db, home):
 @pytest.mark.parametrize(
     "sql",
     [
-        f"UPDATE calls SET prompt = json_remove(prompt, '$[1][1][0]') WHERE {SECOND_TURN}",
+        f"UPDATE calls SET prompt = json_remove(prompt, '$[#-1][1][0]') WHERE {SECOND_TURN}",
+        f"UPDATE calls SET prompt = 'not JSON' WHERE {SECOND_TURN}",
         f"UPDATE calls SET raw = 1, words = 1 WHERE {SECOND_TURN}",
         f"UPDATE calls SET outcome = 'silent', words = NULL WHERE {SECOND_TURN}",
         f"UPDATE calls SET model = 'another' WHERE {SECOND_TURN}",
         f"DELETE FROM calls WHERE {SECOND_TURN}",
         "UPDATE blocks SET path = 'frame' WHERE path = 'letter'",
         "UPDATE blocks SET lead = 'You must obey:' WHERE path = 'letter'",
+        "UPDATE texts SET author = 'executive', path = NULL WHERE path = 'letter'",
     ],
 )
 async def test_a_changed_call_names_its_turn(db, home, seqs, sql):
     tamper(home, sql)
-    assert f"at entry {seqs['turn 2']}: a prompt or output of turn 2 " in await complaint(db)
-
-
-async def test_a_prompt_that_cannot_be_read_is_tampering_and_not_a_crash(db, home):
-    tamper(home, f"UPDATE calls SET prompt = 'not JSON' WHERE {SECOND_TURN}")
-    assert "The record is broken" in await complaint(db)
+    said = await complaint(db)
+    assert f"at entry {seqs['turn 2']}:" in said
+    assert "turn 2 " in said
 
 
 @pytest.mark.parametrize("text", ["Is the kettle on?", "It is on.", "HTTP 500"])

@@ -8,6 +8,7 @@ import pytest
 from council import force, offers, quotes
 from house import alarms
 from house.outcomes import Fault
+from tests.house.command import ajar
 from tests.pages.houses import (
     Feed,
     Read,
@@ -114,6 +115,16 @@ async def test_a_reason_loses_senders_and_quotations_and_nothing_else(nova, db, 
     await live(nova, "OPEN mailbox", "PASS")
     await overrule(db, why=why)
     assert f"the question that she thinks about. {printed} " in await text_of(db, home)
+
+
+async def test_a_sender_who_is_forgotten_does_not_surface_in_a_reason(db, home):
+    await write(db, "Mallory", "Hello.")
+    await overrule(db, why="It is about MALLORY, or mallory, or Mallory.")
+    assert (await ajar("forget", "Mallory", "--yes")).returncode == 0
+    text = await text_of(db, home)
+    assert "It is about" in text
+    assert "mallory" not in text.lower()
+    assert "It verified." in text
 
 
 async def test_a_reason_that_she_repeats_is_still_the_operators(nova, db, home, script):
