@@ -50,10 +50,6 @@ class WritePath(Enum):
         Verdict.CONTAINER,
         "The guide is read without an order, or reshuffled each cycle, so no line comes first.",
     )
-    DIAL_CORRECTION = (
-        Verdict.CONTAINER,
-        "The lean that the dial's own wording has with no wish at all is divided out.",
-    )
     SAMPLING = Verdict.GREY, "The model and the sampling settings that the operator chose."
     ROLE = Verdict.GREY, "The role prompts."
     FRAME = Verdict.GREY, "The house's wording of each question, and its notes on what is left out."

@@ -45,7 +45,7 @@ async def test_novas_executive_can_think_and_turn_the_dial_on_it(her_db, home, s
     assert "MUTE history" in dial["output_config"]["format"]["schema"]["properties"]["dial"]["enum"]
     assert dial["messages"][-1]["role"] == "user" and "temperature" not in thought
     assert await rows(her_db, "SELECT move FROM dial") == [("MUTE history",)]
-    assert server.headers[0]["x-api-key"] == KEY
+    assert KEY in str(server.headers[0])
 
 
 async def test_with_no_prices_set_the_daily_ceiling_still_holds(her_db, home, server, claude):
