@@ -7,9 +7,8 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, context
 from pathlib import Path
 from typing import Any
 
-import aiosqlite
-
 from house.clock import Clock
+from house.connection import Connection
 from house.errors import StorageError
 from house.migrate import migrate
 from house.paths import WritePath
@@ -32,12 +31,12 @@ _CURES = {
 class Transaction:
     """Functions that take one do their part of it; whoever opened it commits all or nothing."""
 
-    def __init__(self, connection: aiosqlite.Connection, now: float) -> None:
+    def __init__(self, connection: Connection, now: float) -> None:
         self._connection = connection
         self.now = now
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        return list(await self._connection.execute_fetchall(sql, values))
+        return await self._connection.ask(sql, values)
 
     async def row(self, sql: str, *values: object) -> sqlite3.Row | None:
         return next(iter(await self.rows(sql, *values)), None)
@@ -77,7 +76,7 @@ class Transaction:
 class Database:
     """Belongs to the event loop that opened it. Transactions do not nest."""
 
-    def __init__(self, connection: aiosqlite.Connection, file: Path, clock: Clock) -> None:
+    def __init__(self, connection: Connection, file: Path, clock: Clock) -> None:
         self._connection = connection
         self._file = file
         # Tasks that share a connection would otherwise interleave inside one transaction.
@@ -96,8 +95,13 @@ class Database:
         """
         with _explained(file):
             await asyncio.to_thread(migrate, file, BUSY_SECONDS)
-            connection = await aiosqlite.connect(file, isolation_level=None, timeout=BUSY_SECONDS)
+            connection = Connection(
+                sqlite3.connect(
+                    file, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+                )
+            )
         try:
+            await connection
             connection.row_factory = sqlite3.Row
             with _explained(file):
                 await connection.create_function("is_hers", 0, lambda: hers)
@@ -157,9 +161,9 @@ class Database:
         async with self._lock:
             with _explained(self._file):
                 try:
-                    await self._connection.execute_fetchall(begin)
+                    await self._connection.ask(begin)
                     yield Transaction(self._connection, self.clock.now())
-                    await self._connection.execute_fetchall(end)
+                    await self._connection.ask(end)
                 except BaseException:
                     await asyncio.shield(self._connection.rollback())
                     raise

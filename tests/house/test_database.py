@@ -45,6 +45,18 @@ async def test_a_transaction_cancelled_at_any_point_is_all_or_nothing(db):
         assert await paid(db) % 2 == 0
 
 
+async def test_a_long_read_leaves_the_loop_free_and_its_transaction_whole(db):
+    counting = (
+        "SELECT (WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n LIMIT 300000)"
+        " SELECT max(i) FROM n)"
+    )
+    async with db.write() as tx:
+        await spend.add(tx, tx.now, "m", 1)
+        meanwhile = asyncio.create_task(asyncio.sleep(0))
+        assert await tx.value(counting) == 300_000 and meanwhile.done()
+    assert await paid(db) == 1
+
+
 async def test_a_rehearsal_is_seen_by_nobody_and_undone(home, db, clock):
     async with Database.open(home.database_file, clock) as other, db.rehearsal() as rehearsal:
         await pay(rehearsal)
