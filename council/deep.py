@@ -61,12 +61,13 @@ def seat_prompt(nova: Nova, seat: str, brief: Brief, heard: Mapping[str, Outcome
         given += opened.within(engine, brief.opened, engine.context // 4)
     if seat in VOICES and brief.transmission:
         given += fitted(engine, brief.transmission, engine.context // 6)
-    opening, role = system(nova.role("council")), nova.role(f"roles/{seat}")
-    room = room_beside(engine, (opening, user(*given, role)))
+    opening = system(nova.role("council"))
+    role = [nova.role(f"roles/{seat}"), *([nova.role("speak")] if seat in VOICES else [])]
+    room = room_beside(engine, (opening, user(*given, *role)))
     # The executive's answer and her next seed must both fit after this.
     room -= engine.context // 8 if seat == EXECUTIVE else 0
     speeches = shared(engine, [_speech(*said) for said in heard.items()], room)
-    return opening, user(*given, *speeches, role)
+    return opening, user(*given, *speeches, *role)
 
 
 def _speech(seat: str, outcome: Outcome) -> Block:

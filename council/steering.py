@@ -85,10 +85,12 @@ def _recall(nova: Nova, past: Sequence[Past], *, thoughts: bool) -> list[Block]:
     shown = past[-(2 + past[-1].id % (turns.RECALLED - 1)) :] if past else []
     blocks = []
     for turn in shown:
+        when = f"in turn {turn.id}"
         if thoughts and turn.thought:
+            when = "then"  # and so the same text as in other turns, which is stored once
             lead = f"In turn {turn.id} you said:"
             blocks.append(Block(WritePath.THOUGHTS, EXECUTIVE, turn.thought, lead, "quoted"))
-        moved = f"Your move in turn {turn.id}: {turn.move or PASS}."
+        moved = f"Your move {when}: {turn.move or PASS}."
         blocks.append(note(turn.remark) if turn.remark else Block(WritePath.DIAL, EXECUTIVE, moved))
     return shared(nova.executive, blocks, nova.executive.context // 6)
 

@@ -20,6 +20,8 @@ class Item:
     """What tells it from the others for as long as it is offered. The text does by default."""
     from_member: bool = False
     """It holds a Discord member's message, so no prompt with it in is ever trained on."""
+    lead: str = ""
+    """For the house's own channels: its words before the text. They are never erased."""
 
 
 @dataclass(frozen=True)
