@@ -81,6 +81,7 @@ class Database:
         self._file = file
         # Tasks that share a connection would otherwise interleave inside one transaction.
         self._lock = asyncio.Lock()
+        self._synced: bool | None = True
         self.clock = clock
 
     @classmethod
@@ -116,9 +117,13 @@ class Database:
         finally:
             await connection.close()
 
-    def write(self) -> AbstractAsyncContextManager[Transaction]:
+    def write(self, *, synced: bool = True) -> AbstractAsyncContextManager[Transaction]:
+        """One that is not `synced` outlasts a kill, but a power cut only once a later one is.
+
+        That suits a step whose effects stay inside the house, and saves a wait for the disk.
+        """
         # A deferred transaction that turns to writing fails if another process wrote first.
-        return self._transaction("BEGIN IMMEDIATE", "COMMIT")
+        return self._transaction("BEGIN IMMEDIATE", "COMMIT", synced)
 
     def read(self) -> AbstractAsyncContextManager[Transaction]:
         """A consistent view that blocks no other connection."""
@@ -148,6 +153,12 @@ class Database:
         if busy:
             raise StorageError(f"Another program is reading {self._file}, and holds its log open.")
 
+    async def _sync(self, synced: bool | None) -> None:
+        if synced not in (None, self._synced):
+            self._synced = None  # unknown, if this is cancelled
+            await self._connection.ask(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
+            self._synced = synced
+
     async def _declare_paths(self) -> None:
         async with self.read() as tx:
             known = {row["name"] for row in await tx.rows("SELECT name FROM write_paths")}
@@ -157,10 +168,13 @@ class Database:
                     await tx.run("INSERT OR IGNORE INTO write_paths VALUES (?)", name)
 
     @asynccontextmanager
-    async def _transaction(self, begin: str, end: str) -> AsyncIterator[Transaction]:
+    async def _transaction(
+        self, begin: str, end: str, synced: bool | None = None
+    ) -> AsyncIterator[Transaction]:
         async with self._lock:
             with _explained(self._file):
                 try:
+                    await self._sync(synced)
                     await self._connection.ask(begin)
                     yield Transaction(self._connection, self.clock.now())
                     await self._connection.ask(end)
@@ -173,7 +187,9 @@ class _Rehearsal(Database):
     """Its transactions are all parts of one that is open already."""
 
     @asynccontextmanager
-    async def _transaction(self, begin: str, end: str) -> AsyncIterator[Transaction]:
+    async def _transaction(
+        self, begin: str, end: str, synced: bool | None = None
+    ) -> AsyncIterator[Transaction]:
         async with self._lock:
             yield Transaction(self._connection, self.clock.now())
 

@@ -57,6 +57,12 @@ async def test_a_long_read_leaves_the_loop_free_and_its_transaction_whole(db):
     assert await paid(db) == 1
 
 
+async def test_a_write_waits_for_the_disk_unless_it_says_otherwise(db):
+    for how, level in (({}, 2), ({"synced": False}, 1), ({}, 2)):
+        async with db.write(**how) as tx:
+            assert await tx.value("PRAGMA synchronous") == level
+
+
 async def test_a_rehearsal_is_seen_by_nobody_and_undone(home, db, clock):
     async with Database.open(home.database_file, clock) as other, db.rehearsal() as rehearsal:
         await pay(rehearsal)

@@ -20,7 +20,7 @@ from residents import rhythm as residents_rhythm
 from residents.wake import recover
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload([__name__, "pytest", "tests.upkeep.stories", "httpcore", "anyio"])
+_CONTEXT.set_forkserver_preload([__name__, "pytest", "tests.upkeep.stories", "httpcore", "anyio._backends._asyncio"])
 
 
 class Life:
@@ -106,9 +106,9 @@ def _die_after(commits):
     write = Database.write
 
     @asynccontextmanager
-    async def counted(db):
+    async def counted(db, **how):
         nonlocal commits
-        async with write(db) as tx:
+        async with write(db, **how) as tx:
             before = await tx.value("SELECT total_changes()")
             yield tx
             changed = await tx.value("SELECT total_changes()") > before
