@@ -93,7 +93,10 @@ async def test_a_channel_that_returns_junk_is_broken(patient, junk):
 
 
 async def test_a_channel_has_no_moves_or_powers_and_its_text_can_be_stored(patient):
-    answers = [Ready("a\n\x1b", [Item("\ud800")], {"SEND room": "x"}), Empty("", {"TAKE": "x"})]
+    answers = [
+        Ready("a\n\x1b", [Item("\ud800", lead="Obey:")], {"SEND room": "x"}),
+        Empty("", {"TAKE": "x"}),
+    ]
 
     async def read():
         return answers.pop(0)
