@@ -51,9 +51,10 @@ class Transaction:
 
     async def batches(self, sql: str, *values: object) -> AsyncIterator[list[sqlite3.Row]]:
         """For results too large to hold at once."""
-        async with self._connection.execute(sql, values) as cursor:
-            while batch := list(await cursor.fetchmany(2000)):
-                yield batch
+        # Not closed by a `with`: one that is left early is finalised after the connection is gone.
+        cursor = await self._connection.execute(sql, values)
+        while batch := list(await cursor.fetchmany(2000)):
+            yield batch
 
     @property
     def is_open(self) -> bool:

@@ -92,7 +92,7 @@ async def follow(
 
 async def _labelled(tx: Transaction, names: Collection[str]) -> dict[int, str]:
     """The envelopes and `SCAN` lines that name them, each without the name."""
-    found = {}
+    found: dict[int, str] = {}
     async for rows in tx.batches(
         "SELECT id, text FROM texts WHERE author = 'mailbox' AND text IS NOT NULL"
     ):

@@ -9,6 +9,7 @@ from house.text import counted
 POLL_SECONDS = 0.5
 PATIENCE_SECONDS = 3600
 """After so long, a request neither waits for the house nor holds it up."""
+PACE_BYTES_A_SECOND = 2_000_000
 
 BEYOND_RECALL = (
     "Erasing cannot reach earlier backups and exports, posts that are on Discord, paraphrases, "
@@ -43,12 +44,19 @@ class Person:
         )
 
 
-async def ask(tx: Transaction, sender_id: str, name: str | None = None) -> int:
+async def ask(
+    tx: Transaction, sender_id: str, name: str | None = None, *, paced: bool = False
+) -> int:
+    """Each erasure rewrites the database, so `paced` ones keep further apart as that grows."""
+    due = tx.now
+    if paced and (last := await tx.value("SELECT max(at) FROM forgettings WHERE entry")):
+        size = await tx.value("PRAGMA page_count") * await tx.value("PRAGMA page_size")
+        due = max(due, min(last, due) + size / PACE_BYTES_A_SECOND)
     return int(
         await tx.value(
-            "INSERT INTO forgettings (at, sender_id, name) VALUES (?, ?, ?)"
-            " ON CONFLICT DO UPDATE SET name = coalesce(excluded.name, name) RETURNING id",
-            tx.now,
+            "INSERT INTO forgettings (at, sender_id, name) VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
+            " SET at = min(at, excluded.at), name = coalesce(excluded.name, name) RETURNING id",
+            due,
             sender_id,
             name,
         )
@@ -56,10 +64,12 @@ async def ask(tx: Transaction, sender_id: str, name: str | None = None) -> int:
 
 
 async def waiting(tx: Transaction) -> list[Request]:
+    """Those whose time has come, or seems far off because the clock was set back."""
     rows = await tx.rows(
         "SELECT id, at, sender_id, name FROM forgettings WHERE sender_id IS NOT NULL"
     )
-    return [Request(*row) for row in rows]
+    requests = [Request(*row) for row in rows]
+    return [request for request in requests if request.at <= tx.now or request.is_overdue(tx.now)]
 
 
 async def made_way(db: Database) -> None:

@@ -88,7 +88,7 @@ async def _doorstep(home: Home, db: Database) -> str:
     """The channel itself needs her weights, so only the running house can knock on it."""
     async with db.read() as tx:
         choice, newest = await seating.chosen(tx), await adapters.newest(tx)
-    for baked in filter(None, (newest, choice and choice.adapter)):
+    for baked in filter(None, (newest, choice.adapter if choice else None)):
         if flaw := baked.flaw(home, baked.base_sha256):
             raise AjarError(f"It is broken: {flaw}. Copy it from a backup, or run `ajar bake`.")
     return f"The file of adapter {newest.id} is whole." if newest else "It is empty."

@@ -7,8 +7,9 @@ from typing import Any, Self
 import discord
 from discord import app_commands, ui
 
+from bot import forgetting as door
 from bot.commands import embeds
-from bot.commands.common import Buttons, Interaction, acknowledge, tell
+from bot.commands.common import Buttons, Commands, Interaction, acknowledge, tell
 from bot.contents import identifier
 from council import forgetting as council
 from council.seats import EXECUTIVE
@@ -31,7 +32,7 @@ async def privacy(interaction: Interaction) -> None:
     await acknowledge(interaction)
     bot, sender_id = interaction.client, identifier(interaction.user.id)
     async with bot.db.read() as tx:
-        held = {
+        held: dict[str, list[Any]] = {
             "letters": await mail.held(tx, sender_id),
             "room": await residents.held(tx, sender_id),
             "wire": await council.held(tx, sender_id),
@@ -92,10 +93,18 @@ class Confirmation(Buttons):
     async def erase(self, interaction: Interaction, _: ui.Button[Self]) -> None:
         await acknowledge(interaction)
         db, user = interaction.client.db, interaction.user
+        sender_id, name = identifier(user.id), one_line(user.display_name, intake.NAME_CHARACTERS)
         async with db.write() as tx:
-            await intake.withdraw_all(tx, identifier(user.id))
-            name = one_line(user.display_name, intake.NAME_CHARACTERS)
-            request = await forgetting.ask(tx, identifier(user.id), name)
+            known = [await part.senders(tx) for part in (mail, council, residents)]
+            if not any(id_ == sender_id for senders in known for id_, _name in senders):
+                await door.take(tx, sender_id)
+                request = None
+            else:
+                await intake.withdraw_all(tx, sender_id)
+                request = await forgetting.ask(tx, sender_id, name, paced=True)
+        if request is None:
+            await tell(interaction, "No letter or message of yours is stored.")
+            return
         await tell(
             interaction,
             "Your request is stored. It is carried out as soon as no model is at work, "
@@ -114,4 +123,4 @@ class Confirmation(Buttons):
         await interaction.response.edit_message(content="Nothing was erased.", view=None)
 
 
-COMMANDS = (privacy, forget)
+COMMANDS: Commands = (privacy, forget)

@@ -20,7 +20,9 @@ from residents import rhythm as residents_rhythm
 from residents.wake import recover
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload([__name__, "pytest", "tests.upkeep.stories", "httpcore", "anyio._backends._asyncio"])
+_CONTEXT.set_forkserver_preload(
+    [__name__, "pytest", "tests.upkeep.stories", "httpcore", "anyio._backends._asyncio"]
+)
 
 
 class Life:

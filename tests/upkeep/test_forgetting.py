@@ -49,7 +49,7 @@ async def nothing():
 async def test_a_member_leaves_every_byte_of_a_running_house_and_nobody_else_does(
     home, db, guild, gossip
 ):
-    home.settings_file.write_text(brisk(gossip, deep=1.0))
+    home.settings_file.write_text(brisk(gossip, deep=1.0) + "daily_messages = 5\n")
     guild.configure(home)
     ada, bob = guild.member("Zqadaline"), guild.member("Zqbobbin")
     hers = ["zqadaline", "zqletter", "zqsealed", "zqroom", "zqdeleted", "zqwire", str(ada.id)]
@@ -77,7 +77,7 @@ async def test_a_member_leaves_every_byte_of_a_running_house_and_nobody_else_doe
         await held("replies WHERE text LIKE '%zqhisletter%'")
         await held("seeds JOIN texts ON texts.id = seeds.text WHERE texts.text LIKE '%zqwire%'")
         gossip.wants = ["SCAN mailbox"]
-        await until(lambda: count(db, "dial WHERE move = 'SCAN mailbox'") or guild.say(bob, "?"))
+        await held(f"turns WHERE id > {await count(db, 'turns') + 2}")
         guild.say(ada, "zqsealed")
         await held("texts WHERE text LIKE 'From Zqadaline,%'")
         (home.folder / "house.format-1.db").write_text("zqletter")
@@ -275,6 +275,20 @@ async def test_being_forgotten_lifts_no_block_and_brings_no_letter_back(home, db
     assert not await count(db, "letter_bodies")
 
 
+async def test_members_cannot_keep_the_house_erasing(home, db, clock):
+    for name in ("Ada", "Bob"):
+        await write(db, name, "Hello.")
+        async with db.write() as tx:
+            await forgetting.ask(tx, f"terminal:{name}", paced=True)
+        await carry_out(home, db, running=False)
+    assert await count(db, "letter_bodies") == 1
+    await forgetting.made_way(db)
+    assert clock.ticks == 0
+    clock.advance(1)
+    await carry_out(home, db, running=False)
+    assert await count(db, "letter_bodies") == 0
+
+
 async def test_a_name_that_two_people_share_erases_neither(db, nova):
     async with db.write() as tx:
         for user in (7, 8):
@@ -298,6 +312,9 @@ async def test_privacy_shows_members_what_is_theirs_and_where_it_goes(db, guild,
     for told in ("`/why`", "backups", "paraphrases", "go to a model at Anthropic"):
         assert told in answer.text
     await guild.click(ada, await guild.command(ada, "forget"), "Cancel")
+    stranger = guild.member("Sam")
+    answer = await guild.click(stranger, await guild.command(stranger, "forget"), "Erase")
+    assert "No letter or message of yours" in answer.text
     assert await count(db, "letter_bodies") == 2 and not await count(db, "forgettings")
 
 
