@@ -71,7 +71,9 @@ class Line:
         if isinstance(self.contents, Ready | Broken) and self.name != MAILBOX:
             more = f"“{more.replace('”', '″')}”"
         told = more if isinstance(self.contents, Ready) else f"{self.state}. {more}".strip()
-        return replace(block, text=f"- {self.name} ({self.about}): {told}")
+        # Described, a channel with nothing on it tempts a small model to make its contents up.
+        about = f" ({self.about})" if isinstance(self.contents, Ready) or self.special_moves else ""
+        return replace(block, text=f"- {self.name}{about}: {told}")
 
 
 @dataclass(frozen=True)

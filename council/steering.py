@@ -20,7 +20,7 @@ from letters.envelope import waiting_count
 
 
 async def steering_turn(nova: Nova) -> int:
-    async with nova.db.write() as tx:
+    async with nova.db.write(synced=False) as tx:
         turn = Occasion("turn", await turns.begin(tx))
         await wire.give_up_waiting(tx, nova.settings)
         past = await turns.latest(tx)
@@ -52,7 +52,7 @@ async def steering_turn(nova: Nova) -> int:
             failure = f"{asked} could not be delivered: {line.contents.cause}"
     prompt = steering_prompt(nova, guide, her_seed, [*recalled, *delivery.blocks])
 
-    async with nova.db.write() as tx:
+    async with nova.db.write(synced=False) as tx:
         scene = _scene(guide, waiting, asked, delivery, failure)
         await turns.set_scene(tx, turn.number, scene, corrected=corrected)
         if corrected:
@@ -74,6 +74,7 @@ def steering_prompt(nova: Nova, guide: Guide, her_seed: Block, lately: Sequence[
             *fitted(engine, her_seed, engine.context // 12),
             nova.frame("guide"),
             *guide.blocks(engine),
+            note("That is the end of your guide."),
             *lately,
             nova.frame("think"),
         ),
