@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel
 
-from council.fitting import NOTE_TOKENS, cost, start_of
+from council.fitting import cost, start_of
 from council.guide import Line
 from council.moves import MAILBOX, Move
 from council.nova import note
@@ -74,24 +74,26 @@ def _pack(
     more: int,
 ) -> Delivery:
     """As many whole items as fit, or else a part of the first. `more` others come after them."""
-    blocks, keys, seen = [note(lead)], [], list(cursor.seen)
-    tokens -= cost(engine, *blocks) + NOTE_TOKENS
+    blocks, seen = [note(lead)], list(cursor.seen)
+    keys: list[str] = []
+    tokens -= cost(engine, *blocks) + max(
+        cost(engine, _up_to(10**7, 10**7)), cost(engine, _more(10**4, channel))
+    )
     for item in items:
         offset = cursor.offset if _mark(item) == cursor.within else 0
         block = Block(
             WritePath.OPENED,
             item.source or channel,
             item.text[offset:],
-            f"(continued from character {offset + 1})" if offset else "",
+            f"(continued from character {offset + 1})" if offset else item.lead,
             "quoted",
             item.from_member,
         )
         if cost(engine, block) > tokens and not keys:
             part = start_of(engine, block, tokens)
             offset += len(part.text)
-            told = f"(That is up to character {offset} of {len(item.text)}. SKIP gives the rest.)"
             after = Cursor(seen=tuple(seen), within=_mark(item), offset=offset)
-            return Delivery([*blocks, part, note(told)], after)
+            return Delivery([*blocks, part, _up_to(offset, len(item.text))], after)
         tokens -= cost(engine, block)
         if tokens < 0:
             break
@@ -99,8 +101,16 @@ def _pack(
         keys.append(item.key or item.text)
         seen.append(_mark(item))
     if left := more + len(items) - len(keys):
-        blocks.append(note(f"({counted(left, 'more item')} on {channel}. SKIP gives the next.)"))
+        blocks.append(_more(left, channel))
     return Delivery(blocks, Cursor(seen=tuple(seen)), keys)
+
+
+def _up_to(offset: int, length: int) -> Block:
+    return note(f"(That is up to character {offset} of {length}. SKIP gives the rest.)")
+
+
+def _more(left: int, channel: str) -> Block:
+    return note(f"({counted(left, 'more item')} on {channel}. SKIP gives the next.)")
 
 
 def _mark(item: Item) -> str:

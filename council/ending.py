@@ -32,12 +32,12 @@ async def after_reading(nova: Nova, number: int, before: Guide) -> Guide:
         scene = await turns.scene_of(tx, number)
     if (channel := _sealed_channel(nova, scene)) is None:
         return before
-    async with nova.db.write() as tx:
+    async with nova.db.write(synced=False) as tx:
         await _mark_read(tx, nova, scene, await calls.during(tx, Occasion("turn", number)))
     read = replace(before[channel.name], contents=await guide.look_at(channel))
     lines = tuple(read if line.name == read.name else line for line in before.lines)
     after = replace(before, lines=lines)
-    async with nova.db.write() as tx:
+    async with nova.db.write(synced=False) as tx:
         moves = tuple(map(str, after.moves))
         await turns.set_scene(tx, number, scene.model_copy(update={"moves": moves}))
     return after

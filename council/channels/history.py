@@ -31,7 +31,7 @@ class History:
         ]
         # The last two are in every turn's prompt already.
         items += [
-            Item(f"In turn {turn.id} you said: {turn.thought}", key=f"turn {turn.id}")
+            Item(turn.thought, key=f"turn {turn.id}", lead=f"In turn {turn.id} you said:")
             for turn in reversed(past[:-2])
             if turn.thought
         ]

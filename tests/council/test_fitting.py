@@ -84,4 +84,4 @@ async def test_every_prompt_of_a_full_and_wordy_house_fits(her_db, home, script,
 
     assert overfull(actor, await asked(her_db)) == []
     (part,) = (await thought(her_db, turn)).by("opened")
-    assert actor.count(part) >= 100, "a part so small would take her hundreds of turns to read"
+    assert actor.count(part) >= context // 32, "the guide has crowded out what she asked for"

@@ -37,8 +37,8 @@ async def restarts(her, home, story):
     copies, write_for_real = [], her.db.write
 
     @asynccontextmanager
-    async def write_then_copy():
-        async with write_for_real() as tx:
+    async def write_then_copy(**how):
+        async with write_for_real(**how) as tx:
             yield tx
         copies.append(home.folder / f"stop-{len(copies)}.db")
         with (
