@@ -29,8 +29,18 @@ _UNDECIDED = re.compile(
     re.IGNORECASE,
 )
 _CONDITION = re.compile(
-    r"\b(?:if|unless|only|but|however|provided|providing|(?:as|so) long as"
-    r"|(?:on|under|with) (?:the|one|a|this|these|two) conditions?|on condition)\b",
+    r"\b(?:if|unless|only|but|though|however|except|provided|providing|(?:as|so) long as"
+    r"|(?:on|under|with) (?:the|one|a|this|these|two) conditions?|on condition"
+    r"|must|make sure|ensure|leave|keep|not|never|don't|(?:just|please) \w+)\b",
+    re.IGNORECASE,
+)
+# Asked to name its answer, a small model calls almost anything a yes, so the words must say it too.
+_ASSENT = re.compile(
+    r"\A\W*(?:yes|sure|certainly|gladly|of course)(?:,? \w+){0,2}\s*(?:[.!\n]|\Z)"
+    r"|\b(?:go ahead|you have my (?:permission|consent|blessing)|i (?:agree|consent)"
+    r"|i give (?:you )?(?:my )?(?:permission|consent)|(?:answer is|i say) \W?yes"
+    r"|(?:may|can) (?:be )?(?:publish|print|quot|shar|use)\w*|yes,? (?:please )?publish"
+    r"|(?:happy|glad|pleased|honou?red)\b[^.!?]{0,120}\bpublish\w*)\b",
     re.IGNORECASE,
 )
 
@@ -92,7 +102,11 @@ def answer_in(said: Outcome, named: Outcome | None) -> str:
         return "no"
     if _UNDECIDED.search(words):
         return "unclear"
-    return "conditional" if _CONDITION.search(words) else named.text
+    assents = bool(_ASSENT.search(words))
+    if named.text == "conditional" or _CONDITION.search(words):
+        agrees = assents or named.text == "conditional" or re.match(r"(?i)\W*yes\b", words)
+        return "conditional" if agrees else "unclear"
+    return "yes" if assents else "unclear"
 
 
 async def settle(tx: Transaction, name: str, turn: int, made: Sequence[Call]) -> None:

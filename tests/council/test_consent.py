@@ -97,6 +97,12 @@ async def test_a_yes_that_is_only_the_likeliest_option_is_unclear(her, actor, db
         ("No, not even if you ask nicely.", "conditional", "no"),
         ("I don’t know. Maybe.", "yes", "unclear"),
         ("Who would read it?", "yes", "unclear"),
+        ("Yes, I would be pleased to have it published under my name.", "yes", "yes"),
+        ("Yes. Leave my name off it.", "yes", "conditional"),
+        ("That line came to me on a quiet evening.", "yes", "unclear"),
+        ("Yes, I remember saying that.", "yes", "unclear"),
+        ("It may not be published.", "yes", "unclear"),
+        ("That one stays private, please.", "yes", "unclear"),
         ("Yes.", "no", "no"),
     ],
 )
