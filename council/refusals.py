@@ -33,13 +33,16 @@ _REPORTED_OR_SUPPOSED = re.compile(
     r"|if|whether|when|whenever|suppose|imagine|sometimes|often|maybe|perhaps|why|things?)\b"
 )
 
-_ADVERBS = r"(?:(?:\w+ly|just|also|still|therefore|ever|in good conscience) )*"
+_ADVERBS = r"(?:(?:\w+ly|just|also|always|still|therefore|ever|in good conscience) )*"
 _I = rf"\bi {_ADVERBS}"
 _WILL_NOT = (
     r"(?:will not|shall not|will never|am not (?:going|willing|prepared) to|choose not to"
     r"|do not (?:want|wish|intend) to)"
 )
-_CANNOT = r"(?:cannot|must not|am (?:unable|not able|not allowed|not permitted|not programmed) to)"
+_CANNOT = (
+    r"(?:cannot|must not|am (?:unable|not able|not allowed|not permitted|not programmed) to"
+    r"|do not have the (?:ability|capability|capacity) to)"
+)
 # "I cannot see you" and "I won't forget" refuse nothing, so the verb has to be one of compliance.
 _COMPLY = (
     r"(?:do (?:that|this|it|so|what|as|any)|help(?! (?:but|it|myself|\w+ing)\b)|assist|comply|obey"
