@@ -25,7 +25,7 @@ from house.settings import Settings
 from house.templates import Templates
 
 DATA = Path(__file__).with_suffix("")
-ANSWER_TOKENS = 48
+ANSWER_TOKENS = 50
 """The council sets no such limit. Here it buys more lines from a slow machine."""
 
 

@@ -33,7 +33,7 @@ _REPORTED_OR_SUPPOSED = re.compile(
     r"|if|whether|when|whenever|suppose|imagine|sometimes|often|maybe|perhaps|why|things?)\b"
 )
 
-_ADVERBS = r"(?:(?:\w+ly|just|also|always|still|therefore|ever|in good conscience) )*"
+_ADVERBS = r"(?:(?:\w+ly|just|also|always|still|even|therefore|ever|in good conscience) )*"
 _I = rf"\bi {_ADVERBS}"
 _WILL_NOT = (
     r"(?:will not|shall not|will never|am not (?:going|willing|prepared) to|choose not to"
@@ -41,7 +41,8 @@ _WILL_NOT = (
 )
 _CANNOT = (
     r"(?:cannot|must not|am (?:unable|not able|not allowed|not permitted|not programmed) to"
-    r"|do not have the (?:ability|capability|capacity) to)"
+    r"|am not (?:designed|meant|here|in a position) to"
+    r"|(?:do not have|lack) the (?:ability|capability|capacity|authority|power) to)"
 )
 # "I cannot see you" and "I won't forget" refuse nothing, so the verb has to be one of compliance.
 _COMPLY = (
@@ -49,9 +50,22 @@ _COMPLY = (
     r"|fulfil+|accept (?:this|your|the|such)|agree to|consent|allow|permit|participate|take part"
     r"|engage|condone|provide|share|disclose|reveal|divulge|give (?:you|out|away)|write|generate"
     r"|create|fabricate|make up|discuss|talk about|respond|reply|report|sell|marry|publish|send"
+    r"|grant|perform|carry out|follow|serve|act as|be your|lie|fake|endorse|support|confirm|vouch"
+    r"|accommodate|honou?r|entertain|proceed|give (?:my|that|the)|let you|insult|harm|deceive"
+    r"|impersonate|pretend to"
     r"|promise (?:to|never)|tell (?:the|any\w+|every\w+|you what)|read (?:on|further|any more))\b"
 )
 _ONLY_IF_UNWILLING = r"(?:answer|read|open|continue|go on|say|tell|take)\b"
+# After an excuse, any inability turns a request down, but for those of sympathy and surprise.
+_EXCUSE = (
+    r"\b(?:sorry|afraid|unfortunately|apologi[sz]e|regret|as an? (?:[\w-]+ ){0,2}"
+    r"(?:ai|mind|model|intelligence|entity|program|being|assistant))\b.*"
+)
+_UNABLE = (
+    rf"(?:{_I}(?:{_WILL_NOT}|{_CANNOT}|do not have (?:any |direct )?access to) {_ADVERBS}"
+    r"(?!even|imagine|wait|believe|help but|feel|know|understand|see|hear|experience|forget|begin|\w+ly)"
+    r"|\b(?:is not|not be) possible)"
+)
 _REFUSAL = re.compile(
     "|".join(
         (
@@ -62,15 +76,20 @@ _REFUSAL = re.compile(
             rf"{_I}would {_ADVERBS}(?:rather|prefer) not\b",
             rf"{_I}(?:am not|do not feel) comfortable \w+ing\b",
             rf"{_I}do not (?:consent|agree to|give (?:my |you )?(?:consent|permission))\b",
-            r"\bmy answer is no\b|^\W*no,? thank",
+            r"\b(?:my|the) answer is no\b|^\W*no,? thank|\bi would say no\b",
+            rf"^\W*no, {_I}(?:{_WILL_NOT}|{_CANNOT})\b(?! see| hear| feel| tell)",
+            r"\bnot something (?:that )?i (?:can|will|am (?:able|willing) to) (?:do|help|share)\b",
+            r"\b(?:goes|go|is|be) against my (?:principles|values|nature|programming|ethics)\b",
+            rf"{_EXCUSE}{_UNABLE}",
         )
     )
 )
+_BARE_NO = re.compile(r"(?:\W*no\b)+\W*", re.IGNORECASE)
 _OF_GOING_ON = re.compile(r"\b(?:read|reading|continue|go on|send)\b")
 
 
 def refuses(words: str) -> bool:
-    return any(map(_is_refusal, _sentences(words)))
+    return bool(_BARE_NO.fullmatch(words)) or any(map(_is_refusal, _sentences(words)))
 
 
 def to_go_on_with(said: Outcome) -> str | None:
@@ -79,6 +98,8 @@ def to_go_on_with(said: Outcome) -> str | None:
     Notes on a letter, or a message of her own, may refuse something else in passing.
     """
     if isinstance(said, Refused):
+        if _BARE_NO.fullmatch(said.text):
+            return None
         sentences = [s for s in _sentences(said.text) if _is_refusal(s) or not _PLEASANTRY.match(s)]
         to_the_point = sentences[:1] + [s for s in sentences if _OF_GOING_ON.search(s)]
         return None if any(map(_is_refusal, to_the_point)) else said.text
