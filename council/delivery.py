@@ -51,7 +51,10 @@ def deliver(engine: Engine, move: Move, line: Line, cursor: Cursor, tokens: int)
         return Delivery(_pack(engine, line.name, lead, bites, Cursor(), tokens, 0).blocks)
     if move.verb == "OPEN":
         lead = f"You opened {line.name}:"
-        return _pack(engine, line.name, lead, items, Cursor(), tokens, 0)
+        packed = _pack(engine, line.name, lead, items, Cursor(), tokens, 0)
+        if len(packed.keys) == len(items):  # or a small model asks for it again and again
+            packed.blocks.append(note(f"That is all that {line.name} has for now."))
+        return packed
 
     marks = {_mark(item) for item in items}
     cursor = cursor.model_copy(update={"seen": tuple(m for m in cursor.seen if m in marks)})

@@ -58,7 +58,7 @@ async def gather(tx: Transaction, settings: Settings) -> Status:
         cycles=await cycles.count(tx),
         waiting=await waiting_count(tx),
         seated=await seating.seated(tx),
-        last_turn=last and str(last.move or (PASS if last.outcome == "passed" else last.outcome)),
+        last_turn=_ending(last) if last else None,
         last_turn_at=None if turn_at is None else iso(turn_at),
         last_cycle_at=None if cycle_at is None else iso(cycle_at),
         muted=await guide.muted(tx),
@@ -68,3 +68,7 @@ async def gather(tx: Transaction, settings: Settings) -> Status:
         unposted=len(await outbox.unposted(tx, "queued")),
         undelivered=[f"{p.key} ({p.cause})" for p in (await outbox.unposted(tx, "failed"))[-10:]],
     )
+
+
+def _ending(turn: turns.Past) -> str:
+    return str(turn.move or (PASS if turn.outcome == "passed" else turn.outcome))

@@ -28,7 +28,8 @@ async def steering_turn(nova: Nova) -> int:
         shuffle = await cycles.count(tx)
     asked = past[-1].move if past else None
 
-    done, failure = [], None
+    done: list[Block] = []
+    failure = None
     if asked and asked.reads_mail:
         done, failure = await mail.read_mail(nova, turn, asked)
     elif asked and asked.verb == "SEND":
