@@ -119,7 +119,7 @@ async def test_a_channel_that_blocks_stalls_no_turn_and_recovers(her_db, home, s
     channel = tide(read)
     turn = await play(make_nova(her_db, home, script, channel), "PASS", "PASS", "PASS")
     (_, prompt), *_ = await stored_prompts(her_db, turn)
-    assert "- tide (the sea): broken. “It gave no answer in 0.05 s.”" in prompt
+    assert "- tide: broken. “It gave no answer in 0.05 s.”" in prompt
     assert len(reads) <= 1
     released.set()
     while await channel.read() != FINE:  # noqa: ASYNC110
