@@ -54,7 +54,7 @@ async def call(
     answer = held if isinstance(held, Fault) else await ask()
     seconds = round(db.clock.elapsed() - started, 2)
 
-    async with db.write() as tx:
+    async with db.write(synced=then is not None) as tx:
         if held and not isinstance(held, Fault):
             cost = 0.0
             if isinstance(answer, Answer):
