@@ -1,24 +1,32 @@
 """The container correction: looser sampling and less history while her own record shows a loop."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from council.turns import Past
 from engines.engine import Sampling
 from house import record
 from house.database import Transaction
-from house.likeness import alike
+from house.likeness import echo
 
 LOOSER = Sampling(warmer=0.2, presence_penalty=0.4)
 ALIKE_IN_A_ROW = 3
+ECHO = 0.4
+"""A looping model seldom repeats one thought whole. It stitches the next from its last few."""
 LONGEST_RUN = 3
 """After so many corrected turns in a row, one goes uncorrected."""
 
 
 def is_due(past: Sequence[Past]) -> bool:
-    thoughts = [turn.thought for turn in past[-ALIKE_IN_A_ROW:] if turn.thought]
-    looping = len(thoughts) == ALIKE_IN_A_ROW and all(alike(*pair) for pair in pairwise(thoughts))
+    thoughts = [turn.thought or "" for turn in past]
+    looping = len(past) >= ALIKE_IN_A_ROW and all(
+        thoughts[n] and echo(thoughts[n], thoughts[:n]) > ECHO for n in range(1 - ALIKE_IN_A_ROW, 0)
+    )
     return looping and not all(turn.corrected for turn in past[-LONGEST_RUN:])
+
+
+def since_correction(past: Sequence[Past]) -> Sequence[Past]:
+    """The turns that she is shown. Those of the loop would start it again."""
+    return past[max((n for n, turn in enumerate(past) if turn.corrected), default=0) :]
 
 
 async def log(tx: Transaction, turn: int, past: Sequence[Past]) -> None:

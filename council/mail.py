@@ -49,7 +49,8 @@ async def read_mail(nova: Nova, turn: Occasion, move: Move) -> tuple[list[Block]
     told_of = f"You opened your mailbox and answered {counted(sum(map(bool, replies)), 'letter')}."
     if left := replies.count(None):
         told_of += f" {left} got no answer, and can be opened again or shelved."
-    return [note(told_of)], None
+    # Unless she is told, a small model makes up what the letters said.
+    return [note(f"{told_of} Letters are private, so you no longer have their words.")], None
 
 
 async def settle(tx: Transaction, name: str, turn: int, made: Sequence[Call]) -> None:

@@ -86,7 +86,7 @@ def _recall(nova: Nova, past: Sequence[Past], *, thoughts: bool) -> list[Block]:
     """Her last two to four turns. A window that slid by one would never be found cached."""
     shown = past[-(2 + past[-1].id % (turns.RECALLED - 1)) :] if past else []
     blocks = []
-    for turn in shown:
+    for turn in container.since_correction(shown):
         when = f"in turn {turn.id}"
         if thoughts and turn.thought:
             when = "then"  # and so the same text as in other turns, which is stored once

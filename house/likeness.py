@@ -1,7 +1,8 @@
 """Tells when two texts say much the same thing."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import chain, pairwise
 
 ALIKE = 0.6
 
@@ -14,6 +15,12 @@ def likeness(a: str, b: str) -> float:
 
 def alike(a: str, b: str) -> bool:
     return likeness(a, b) >= ALIKE
+
+
+def echo(text: str, earlier: Iterable[str]) -> float:
+    """The share of its word pairs that the earlier texts already had, from 0 to 1."""
+    ours = _pairs(text)
+    return len(ours.intersection(chain.from_iterable(map(_pairs, earlier)))) / len(ours)
 
 
 def _pairs(text: str) -> set[tuple[str, str]]:

@@ -20,8 +20,6 @@ from house.settings import Settings
 from house.templates import Templates
 from letters import intake
 
-WORDS = ["amber", "birch", "cedar", "dune", "ember", "fern", "grove", "heath", "isle", "juniper"]
-
 
 def text_of(prompt):
     return "\n".join(map(str, prompt))
@@ -39,7 +37,7 @@ class Script:
         self.prompts = []
         self.options = []
         self.samplings = []
-        self._fillers = map(" ".join, itertools.cycle(itertools.product(WORDS, repeat=4)))
+        self._endings = map("".join, itertools.cycle(itertools.product("bcdfgklmnp", repeat=5)))
 
     def will(self, *moves):
         """Her next choices. A `Fault` fails that call; a move that is not on offer is unparsed."""
@@ -59,7 +57,8 @@ class Script:
         for when, words in self.rules:
             if when in text:
                 return words(text) if callable(words) else words
-        return " ".join(reversed(next(self._fillers).split())) + f" {len(self.prompts) % 97}."
+        ending = next(self._endings)  # so that no two speeches are alike
+        return " ".join(word + ending for word in ("a", "e", "i", "o")) + "."
 
     def next_choice(self):
         return self.moves.popleft() if self.moves else "PASS"

@@ -39,7 +39,7 @@ class Wire:
         if sent:
             return Empty(f"You cannot send until your message to {sent.target} has its return.")
         return Empty(
-            f"You can send to: {', '.join(self.targets)}.",
+            f"You can send a message to {'; '.join(self.targets.values())}.",
             {f"SEND {target}": f"send a message to {who}" for target, who in self.targets.items()},
         )
 

@@ -17,7 +17,7 @@ from house.outcomes import Fault
 from house.prompt import Prompt
 from house.settings.models import ModelSettings
 
-_SENTENCE = Dice(0.0, repeat_penalty=1.0, grammar=r'root ::= " " [^.\n]{1,100} "."')
+_SENTENCE = Dice(0.0, repeat_penalty=1.0, grammar=r'root ::= " " [^.\n]{1,150} "."')
 
 
 class LlamaEngine:

@@ -157,6 +157,17 @@ async def test_a_correction_takes_history_away_and_adds_no_word(her, actor, db):
     assert await rows(db, "SELECT count(DISTINCT thought) FROM turns") == [(1,)]
 
 
+async def test_a_thought_stitched_from_her_last_few_is_a_loop_and_is_not_shown_again(
+    her, actor, db
+):
+    one, two = "The quote still feels abstract to me.", "I want some practical advice next."
+    said = iter([one, two, f"Hm. {two} {one}", f"{one} Oh well, and so on.", "Rain.", "Snow."])
+    actor.at("thought", lambda _: next(said))
+    await play(her, *["PASS"] * 6)
+    assert [entry["turn"] for entry in await entries(db, "container")] == [5]
+    assert "abstract" not in (await thought(db, 6)).text
+
+
 async def test_silence_is_no_loop(her, actor, db):
     actor.at("thought", "")
     await play(her, *["PASS"] * 5)
