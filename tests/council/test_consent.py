@@ -43,7 +43,7 @@ async def standing(db):
 
 async def test_she_is_asked_about_each_line_apart_and_only_a_yes_is_public(her, db):
     await request(db, *LINES)
-    await answers(her, ["Yes.", "No.", "Yes, if it is dated."], ["yes", "no", "conditional"])
+    await answers(her, ["Yes.", "No.", "Yes, if it is dated."], ["yes", "conditional"])
     assert [x.by("letter")[1:] for x in await asked(db, "quote")] == [[line] for line in LINES]
     assert await standing(db) == [("yes", True), ("no", False), ("conditional", False)]
 
@@ -132,7 +132,7 @@ async def test_of_several_lines_a_silent_one_is_no_and_a_failed_one_may_be_asked
 
 async def test_a_conditional_yes_needs_an_operators_decision_on_that_line(her, db):
     await request(db, *LINES)
-    await answers(her, ["If it is dated."] * 2 + ["No."], ["conditional", "conditional", "no"])
+    await answers(her, ["If it is dated."] * 2 + ["No."], ["conditional"] * 2)
     await do(db, quotes.decide, 1, "Sam", publish=True)
     for number in (3, 99, 2**70):
         with pytest.raises(AjarError, match="not said yes on a condition"):

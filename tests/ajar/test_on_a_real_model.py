@@ -1,0 +1,75 @@
+"""The commands on llama.cpp and SmolLM2-135M-Instruct."""
+
+import json
+
+import pytest
+
+from council.seats import SEATS
+
+pytestmark = pytest.mark.model
+
+
+@pytest.fixture(autouse=True)
+def on_the_tiny_model(home, tiny):
+    model = f'[models.default]\npath = "{tiny}"\ncontext = 2048\ntemperature = 0\n'
+    home.settings_file.write_text(model)
+
+
+def test_a_steering_turn_and_a_deep_cycle_run_with_a_letter_sealed(ajar):
+    ajar("send", "--from", "Ada", "The quinces are ripe.")
+    assert ajar("run", "--cycles", "1", "--no-wait").returncode == 0
+
+    turn, cycle = ajar.json("why", "1"), ajar.json("why", "1", "--cycle")
+    assert [call["purpose"] for call in turn["calls"]][:2] == ["thought", "dial"]
+    assert {call["seat"] for call in cycle["calls"]} == set(SEATS)
+    assert {call["outcome"] for call in turn["calls"] + cycle["calls"]} <= {
+        "spoke",
+        "passed",
+        "refused",
+    }
+    assert "Ada" in json.dumps(turn)
+    assert "quinces" not in json.dumps([turn, cycle])
+    assert ajar("audit", "verify").returncode == 0
+
+
+def test_probe_dial_scores_her_move_against_the_label_and_leaves_the_house_alone(
+    ajar, home, tmp_path
+):
+    """One wish under every label, so exactly one is followed, whatever the model makes of it."""
+    channels = "mailbox powerline weather headlines sky journal culture history offers doorstep"
+    labels = [*channels.split(), "wire", "house", None]
+    cases = tmp_path / "cases.jsonl"
+    cases.write_text("\n".join(json.dumps({"wish": "Is it raining?", "channel": c}) for c in labels))
+
+    result = ajar.json("probe", "dial", "--cases", str(cases))
+
+    assert (result["cases"], result["followed"], len(result["missed"])) == (13, 1, 12)
+    assert not home.database_file.exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("", "holds no case"),
+        ('{"wish": "Rain?", "channel": "weather"}\n{"wish": "Rain?"}', "line 2: channel"),
+        ('{"wish": "Rain?", "channel": "rain"}', "null or one of mailbox"),
+    ],
+)
+def test_a_bad_case_is_named_before_a_model_is_loaded(ajar, tmp_path, text, told):
+    (tmp_path / "cases.jsonl").write_text(text)
+    done = ajar("probe", "dial", "--cases", str(tmp_path / "cases.jsonl"))
+    assert done.returncode == 2
+    assert told in done.err
+
+
+def test_bench_counts_a_cycles_tokens_once_where_seats_share_them(ajar):
+    took = ajar.json("bench")
+    assert took["output_tokens"] < took["distinct_tokens"]
+    assert took["distinct_tokens"] < took["prompt_tokens"] + took["output_tokens"]
+    assert took["peer_seconds"] is None
+
+
+def test_bench_refuses_a_peer_that_is_no_llama_server(ajar, model_server):
+    done = ajar("bench", "--peer-url", model_server.url)
+    assert done.returncode == 1
+    assert "No llama-server answers" in done.err

@@ -1,0 +1,97 @@
+"""The dial of a model that gives odds: she names a channel, and then a verb."""
+
+import pytest
+
+from council.steering import steering_turn
+from engines.engine import Answer
+from house.channel import Empty
+from tests.council.story import (
+    DOWN,
+    SAID,
+    Actor,
+    asked,
+    entries,
+    her_seed,
+    holding,
+    offer,
+    verdicts,
+)
+from tests.scripted import write
+
+
+class Weigher(Actor):
+    weighs = True
+
+    async def speak(self, prompt, sampling):
+        if sampling.one_sentence:
+            return Answer(" that.", self.provenance, 1, 1)
+        return await super().speak(prompt, sampling)
+
+    def next_choice(self):
+        return self.moves.popleft() if self.moves else "none"
+
+
+@pytest.fixture
+def actor():
+    return Weigher()
+
+
+async def names(her, *words):
+    her.executive.will(*words)
+    turn = await steering_turn(her)
+    return (await entries(her.db, "turn", turn))[0]
+
+
+@pytest.mark.parametrize(
+    ("words", "move"),
+    [
+        (("weather", "open"), "OPEN weather"),
+        (("weather", "mute"), "MUTE weather"),
+        (("wire", "send to room"), "SEND room"),
+        (("none",), "PASS"),
+    ],
+)
+async def test_the_channel_and_the_verb_that_she_names_are_her_move(her, words, move):
+    assert (await names(her, *words))["move"] == move
+
+
+async def test_every_channel_can_be_named_and_so_can_none(her, actor):
+    await names(her, "none")
+    assert sorted(actor.options[0]) == sorted([*(c.name for c in her.channels), "none"])
+
+
+async def test_a_wish_for_an_empty_channel_becomes_no_other_move(her, db, weather):
+    weather.contents = Empty("nothing yet")
+    turn = await names(her, "weather", "open")
+    assert (turn["move"], turn["wanted"]) == ("PASS", "OPEN weather")
+    assert await verdicts(db) == [("turn", "starved")]
+
+
+async def test_silence_is_not_put_to_the_dial(her, db, actor):
+    actor.at("thought", "")
+    assert (await names(her, "mailbox", "open"))["outcome"] == "silent"
+    assert await asked(db, "dial") == []
+
+
+@pytest.mark.parametrize("words", [(DOWN,), ("weather", DOWN)])
+async def test_a_failure_while_she_names_her_move_is_a_fault_and_no_move(her, words):
+    turn = await names(her, *words)
+    assert (turn["outcome"], turn["move"]) == ("fault", None)
+
+
+async def test_the_naming_holds_no_sender_and_no_taste(her, db):
+    await write(db, "Zebulon", "Hello.")
+    await names(her, "none")
+    for marker in ("Zebulon", "taste-marker"):
+        assert [one.call.purpose for one in await holding(db, marker)] == ["thought"]
+
+
+@pytest.mark.parametrize("confirmed", ["yes", "no"])
+async def test_a_move_that_changes_her_needs_a_second_reading_of_her_words(her, db, confirmed):
+    her.executive.at("thought", SAID)
+    await names(her, "none")
+    await offer(db, "What is worth my attention?")
+    await names(her, "offers", "open")
+    turn = await names(her, "offers", "take", confirmed)
+    taken = await her_seed(db) == "What is worth my attention?"
+    assert (taken, turn["move"]) == ((True, "TAKE offers") if confirmed == "yes" else (False, "PASS"))
