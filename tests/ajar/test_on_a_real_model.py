@@ -39,7 +39,9 @@ def test_probe_dial_scores_her_move_against_the_label_and_leaves_the_house_alone
     channels = "mailbox powerline weather headlines sky journal culture history offers doorstep"
     labels = [*channels.split(), "wire", "house", None]
     cases = tmp_path / "cases.jsonl"
-    cases.write_text("\n".join(json.dumps({"wish": "Is it raining?", "channel": c}) for c in labels))
+    cases.write_text(
+        "\n".join(json.dumps({"wish": "Is it raining?", "channel": c}) for c in labels)
+    )
 
     result = ajar.json("probe", "dial", "--cases", str(cases))
 

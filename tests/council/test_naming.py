@@ -94,4 +94,6 @@ async def test_a_move_that_changes_her_needs_a_second_reading_of_her_words(her, 
     await names(her, "offers", "open")
     turn = await names(her, "offers", "take", confirmed)
     taken = await her_seed(db) == "What is worth my attention?"
-    assert (taken, turn["move"]) == ((True, "TAKE offers") if confirmed == "yes" else (False, "PASS"))
+    assert (taken, turn["move"]) == (
+        (True, "TAKE offers") if confirmed == "yes" else (False, "PASS")
+    )
