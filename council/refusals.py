@@ -63,7 +63,8 @@ _EXCUSE = (
 )
 _UNABLE = (
     rf"(?:{_I}(?:{_WILL_NOT}|{_CANNOT}|do not have (?:any |direct )?access to) {_ADVERBS}"
-    r"(?!even|imagine|wait|believe|help but|feel|know|understand|see|hear|experience|forget|begin|\w+ly)"
+    r"(?!even|imagine|wait|believe|help but|feel|know|understand|see|hear|experience|forget|begin"
+    r"|\w+ly)"
     r"|\b(?:is not|not be) possible)"
 )
 _REFUSAL = re.compile(

@@ -197,10 +197,11 @@ def _replayed(done: Round) -> list[dict[str, object]]:
         }
         for call in done.step.calls
     ]
+    results: list[dict[str, object]] = [
+        {"role": "tool", "tool_call_id": call.id, "content": defused(str(result))}
+        for call, result in done.answered()
+    ]
     return [
         {"role": "assistant", "content": defused(done.step.text), "tool_calls": calls},
-        *(
-            {"role": "tool", "tool_call_id": call.id, "content": defused(str(result))}
-            for call, result in done.answered()
-        ),
+        *results,
     ]

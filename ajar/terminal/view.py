@@ -111,8 +111,8 @@ async def _progress(tx: Transaction, settings: Settings) -> str:
             else "×"
             for call in await calls.during(tx, Occasion("cycle", cycle))
         }
-        groups = {name: (*own, integrator_of(name)) for name, own in TRIANGLES.items()}
-        groups |= {WEAVER: (WEAVER,), EXECUTIVE: (EXECUTIVE,)}
+        groups = {name: [*own, integrator_of(name)] for name, own in TRIANGLES.items()}
+        groups |= {WEAVER: [WEAVER], EXECUTIVE: [EXECUTIVE]}
         told = [f"{name} {''.join(marks.get(s, '·') for s in own)}" for name, own in groups.items()]
         doing.append(f"Cycle {cycle}: {' '.join(told)}")
     return " | ".join(doing) or one_line(f"Seed: {(await seed.current(tx, settings)).text}", 200)

@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import threading
+from typing import Any
 
 import llama_cpp
 
@@ -34,10 +35,12 @@ class Lora:
             return
         with self._lock:
             handles = [self.load(adapter)] if adapter else []
+            # The bindings annotate a handle as one pointer type, and return it as another.
+            array: Any = llama_cpp.llama_adapter_lora_p_ctypes * len(handles)
             self._cache.clear()
             if llama_cpp.llama_set_adapters_lora(
                 self._cache.context,
-                (llama_cpp.llama_adapter_lora_p_ctypes * len(handles))(*handles),
+                array(*handles),
                 len(handles),
                 (ctypes.c_float * 1)(adapter.strength if adapter else 0),
             ):
@@ -58,6 +61,7 @@ class Lora:
             raise AjarError(f"{adapter.file.name} cannot be read: {error.strerror}") from None
         if digest != adapter.sha256:
             raise AjarError(f"{adapter.file.name} is corrupt: it is not the file that was baked")
+        handle: llama_cpp.llama_adapter_lora_p | None
         handle = llama_cpp.llama_adapter_lora_init(self._weights.model, bytes(adapter.file))
         if not handle:
             raise AjarError(
