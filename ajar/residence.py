@@ -11,7 +11,7 @@ from house.channel import Channel
 from house.database import Database
 from house.home import Home
 from house.settings import Settings
-from house.settings.models import ANTHROPIC_KEY, ANTHROPIC_URL, ModelSettings
+from house.settings.models import ANTHROPIC_KEY, ModelSettings
 from house.settings.residents import COUNCIL
 from residents.journal_channel import Journal
 
@@ -107,7 +107,7 @@ def _describe(settings: Settings, key: str) -> Description:
         section=str(section.model),
         model=model.repo or (PurePath(model.path).name if model.path else model.name or "unnamed"),
         local=model.local,
-        host=None if model.local else urlsplit(model.url or ANTHROPIC_URL).hostname,
+        host=None if model.local else urlsplit(model.base_url).hostname,
         wake_seconds=section.wake_seconds,
         room=section.room,
         leaves=[] if model.local else leaves,

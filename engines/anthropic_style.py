@@ -26,7 +26,7 @@ from engines.tools import Conversation, Round, Step, ToolCall, compact
 from house.clock import Clock
 from house.outcomes import Fault
 from house.prompt import Prompt
-from house.settings.models import ANTHROPIC_URL, ModelSettings
+from house.settings.models import ModelSettings
 from house.text import one_line
 
 # Only the one-hour cache outlives a half-hour sleep.
@@ -70,7 +70,7 @@ class AnthropicEngine:
         self.context = model.context
         self._model = model
         self._key = key
-        self._url = (model.url or ANTHROPIC_URL).rstrip("/").removesuffix("/v1")
+        self._url = model.base_url
         self._retries = Retries(clock)
         # With the address and key given, the SDK looks for neither in the environment.
         self._client = anthropic.AsyncAnthropic(

@@ -13,7 +13,7 @@ from house.clock import Clock
 from house.errors import UsageError
 from house.home import Home
 from house.settings import Settings
-from house.settings.models import ANTHROPIC_KEY, ModelSettings
+from house.settings.models import ModelSettings
 
 
 def model_files(home: Home, settings: Settings, names: Iterable[str]) -> dict[str, Path]:
@@ -68,7 +68,7 @@ def with_tools(model: Model) -> ToolEngine:
 
 
 def _on_server(home: Home, name: str, model: ModelSettings, clock: Clock) -> Engine:
-    variable = model.key_env or (ANTHROPIC_KEY if model.api == "anthropic" else None)
+    variable = model.key_name
     key = home.secret(variable) if variable else None
     if variable and key is None:
         raise UsageError(

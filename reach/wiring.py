@@ -8,6 +8,7 @@ from house.database import Database
 from house.errors import UsageError
 from house.home import Home
 from house.settings import Settings
+from house.settings.models import ANTHROPIC_KEY
 from house.text import one_line
 from reach.cards import StoredCards
 from reach.core.card import Destination, Request, Terms
@@ -15,9 +16,6 @@ from reach.core.policy import Scope
 from reach.core.route import Route
 from reach.providers import Anthropic, OpenAIStyle
 from reach.search import FolderSearch
-
-ANTHROPIC_URL = "https://api.anthropic.com"
-ANTHROPIC_KEY = "ANTHROPIC_API_KEY"
 
 
 def route_of(home: Home, db: Database) -> Route:
@@ -60,9 +58,9 @@ def _destination(settings: Settings, name: str) -> Destination:
         )
     return Destination(
         model.api,
-        (model.url or ANTHROPIC_URL).rstrip("/"),
+        model.base_url,
         model.name,
-        model.key_env or (ANTHROPIC_KEY if model.api == "anthropic" else None),
+        model.key_name,
         model.timeout_seconds,
         model.input_price,
         model.output_price,

@@ -44,6 +44,17 @@ class ModelSettings(Section):
         return self.repo is not None or self.path is not None
 
     @property
+    def base_url(self) -> str:
+        """Of a model on a server. Anthropic's SDK adds `/v1` itself."""
+        url = (self.url or ANTHROPIC_URL).rstrip("/")
+        return url.removesuffix("/v1") if self.api == "anthropic" else url
+
+    @property
+    def key_name(self) -> str | None:
+        """The variable that holds its key, if it needs one."""
+        return self.key_env or (ANTHROPIC_KEY if self.api == "anthropic" else None)
+
+    @property
     def prices(self) -> tuple[float, float] | None:
         """Dollars per million tokens, read and written. None for a model that is not paid for."""
         if self.input_price is not None and self.output_price is not None:

@@ -114,3 +114,10 @@ async def test_a_key_that_the_server_echoes_is_not_shown(cloud, ask):
     cloud.status, cloud.body = 401, {"error": {"message": f"Bad key {KEY}"}}
     with pytest.raises(Failed, match=r"Bad key \[key\]"):
         await ask("anthropic")
+
+
+@pytest.mark.parametrize("ending", ["/", "/v1", "/v1/"])
+async def test_an_anthropic_url_works_with_or_without_v1(home, root, cloud, ask, ending):
+    set_up(home, cloud, root, model={"url": cloud.url + ending})
+    await ask("anthropic")
+    assert [request.path for request in cloud.requests] == ["/v1/messages"]
