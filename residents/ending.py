@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from house import calls, record
+from house import alarms, calls, record
 from house.calls import INTERRUPTED, Call
 from house.database import Transaction
 from house.outcomes import Fault, Refused, Silent, Spoke, words_of
@@ -21,7 +21,7 @@ class Ended:
     wake: Wake
     ending: Ending
     text: str | None
-    """Her final text."""
+    """Her final text, or all that she said in a consult that a ceiling ended."""
     steps: list[ToolStep]
     fault: str | None
 
@@ -34,10 +34,16 @@ async def end(resident: Resident, wake: Wake, unfinished: str | None = None) -> 
         last = made[-1] if made else None
         ending = "ceiling" if unfinished is not None else _ending(last)
         text = words_of(last.outcome) if last and ending in ("spoke", "refused") else None
-        if unfinished:
+        if unfinished and wake.destination == "consult":
+            text = unfinished
+        elif unfinished:
             await memory.write(tx, wake, unfinished)
-        if ending not in ("fault", "interrupted"):
-            await _settle(tx, resident, wake, text)
+        alarm = f"unparsed:{resident.key}"
+        if ending == "unparsed":
+            await alarms.sound(tx, alarm, _unreadable(resident))
+        elif ending not in ("fault", "interrupted"):
+            await alarms.clear(tx, alarm)
+            await _settle(tx, resident, wake, text, cut_off=ending == "ceiling")
         posted = text is not None and await _deliver(tx, resident, wake, text)
         await wakes.end(tx, wake, ending, text, await room.mark(tx) if posted else None)
         steps = await wakes.steps(tx, wake)
@@ -74,7 +80,16 @@ def _ending(last: Call | None) -> Ending:
     return "unparsed"
 
 
-async def _settle(tx: Transaction, resident: Resident, wake: Wake, text: str | None) -> None:
+def _unreadable(resident: Resident) -> str:
+    return (
+        f"{resident.name}'s wake ended in a tool call that could not be read. If models."
+        f"{resident.model.name} is on a server, make it parse tool calls (--jinja in llama-server)."
+    )
+
+
+async def _settle(
+    tx: Transaction, resident: Resident, wake: Wake, text: str | None, *, cut_off: bool
+) -> None:
     """All that she was shown has now been before a model that answered."""
     await reading.settle(tx, wake)
     for kind, id_ in await wakes.shown(tx, wake):
@@ -83,6 +98,8 @@ async def _settle(tx: Transaction, resident: Resident, wake: Wake, text: str | N
                 await plaza.seen(tx, id_)
             case "reminder":
                 await schedule.seen(tx, id_)
+            case "consult" | "wire" if cut_off and text is None:
+                pass  # a ceiling is not her silence, so the question waits
             case "consult":
                 await consults.answered(tx, resident.name, id_, text, wake.id)
             case "wire":

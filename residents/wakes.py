@@ -57,10 +57,10 @@ async def begin(tx: Transaction, *fields: object) -> Wake:
 
 
 async def before(tx: Transaction, wake: Wake) -> Wake | None:
-    """Her last wake in which her model answered."""
+    """Her last wake in which her model gave an answer that could be read."""
     row = await tx.row(
         f"SELECT {_COLUMNS} FROM wakes INDEXED BY wakes_by_resident WHERE resident = ? AND id < ?"
-        " AND ending NOT IN ('fault', 'interrupted') ORDER BY id DESC LIMIT 1",
+        " AND ending NOT IN ('fault', 'interrupted', 'unparsed') ORDER BY id DESC LIMIT 1",
         wake.resident,
         wake.id,
     )

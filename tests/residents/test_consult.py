@@ -7,7 +7,7 @@ from house.errors import UsageError
 from house.settings import Settings
 from residents import consults, rhythm
 from tests.council.story import DOWN, cycle, do, entries, holding, thought
-from tests.residents.living import posts, woken
+from tests.residents.living import journal, posts, woken
 from tests.residents.mind import use
 from tests.scripted import play
 
@@ -90,6 +90,21 @@ async def test_silence_is_not_a_consultation_and_she_is_not_asked_again(home, db
     assert await started(home, db, "[residents.sage]\nroom = 'home'") == [
         ("Sage", ["prompts"], False)
     ]
+
+
+@pytest.mark.parametrize("steps", [["[TOOL_CALLS]read_room[ARGS]{}"], [use("read_cycles")] * 9])
+async def test_a_consult_still_waits_if_the_house_kept_her_from_answering(db, sage, steps):
+    await consult(db, "Sage", "prompts")
+    await woken(sage, *steps)
+    assert [c.state for c in await do(db, consults.listed, Settings())] == ["waiting"]
+
+
+async def test_what_she_said_before_a_ceiling_is_her_answer_to_a_consult(db, sage):
+    await consult(db, "Sage", "prompts")
+    ended = await woken(sage, ["Keep the line.", use("read_cycles")], *[use("read_cycles")] * 8)
+    (asked,) = await do(db, consults.listed, Settings())
+    assert (ended.ending, asked.state, asked.answer) == ("ceiling", "answered", "Keep the line.")
+    assert (await posts(db), await journal(db)) == ([], [])
 
 
 @pytest.mark.parametrize("opens", [True, False])

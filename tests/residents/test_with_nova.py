@@ -2,9 +2,20 @@
 
 import pytest
 
-from residents import loop_watch
+from residents import loop_watch, room
 from residents.tools import TOOLS
-from tests.council.story import DOWN, asked, cycle, entries, her_seed, holding, rows, thought
+from tests.council.story import (
+    DOWN,
+    asked,
+    cycle,
+    do,
+    entries,
+    her_seed,
+    holding,
+    rows,
+    sounding,
+    thought,
+)
 from tests.residents.living import posts, say, settled, woken
 from tests.residents.mind import Mind, use
 from tests.scripted import play, write
@@ -151,3 +162,25 @@ async def test_the_journal_reaches_nova_when_she_opens_it_and_a_members_words_ar
     assert [b.from_member for b in opened.blocks if b.path == "opened"] == [True, False]
     assert [(e["actor"], e["whose"]) for e in await entries(db, "plaza")] == [("Nova", "Sage")]
     assert {one.call.seat for one in await asked(db) if one.occasion.during == "wake"} == {"Sage"}
+
+
+async def test_a_parse_failure_leaves_what_she_was_shown_waiting_and_sounds_an_alarm(
+    nova, sage, mind, db
+):
+    nova.executive.at("transmission", "What do you see?")
+    await play(nova, "SEND sage", "PASS")
+    await say(db, "hello", to="sage")
+    await woken(sage, use("read_room"), "[TOOL_CALLS]read_room[ARGS]{}")
+    assert await rows(db, "SELECT text FROM returns") == []
+    assert (await do(db, room.waiting_for, "sage"), await sounding(db)) == (1, ["unparsed:sage"])
+    await woken(sage, "I see weather.")
+    assert "> What do you see?" in mind.opening and "written 1 message" in mind.opening
+    assert await rows(db, "SELECT text FROM returns") == [("I see weather.",)]
+    assert await sounding(db) == []
+
+
+async def test_a_ceiling_is_not_told_to_nova_as_silence(nova, sage, db):
+    await play(nova, "SEND sage", "PASS")
+    assert (await woken(sage, *[["Looking.", use("read_cycles")]] * 9)).ending == "ceiling"
+    await woken(sage, "I see weather.")
+    assert await rows(db, "SELECT text FROM returns") == [("I see weather.",)]
