@@ -147,7 +147,7 @@ async def notice(
     for consulted in (True, False):
         if what := [in_words(about) for about in changed if (about in covered) == consulted]:
             facts = {"cycle": cycle, "changed": what, "consulted": consulted}
-            facts["resident"] = settings.name_of(resident)
+            facts |= {"resident": settings.name_of(resident), "section": resident}
             await record.append(tx, record.Kind.CHANGE, record.HOUSE, facts)
             told.append(
                 f"After {settings.council.name}'s cycle {cycle}, your {' and '.join(what)} changed."

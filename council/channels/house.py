@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from house import alarms, record
 from house.channel import Contents, Empty, Item, Ready
-from house.database import Database
+from house.database import Database, Transaction
 from house.record import Entry, Kind
+from house.settings.residents import COUNCIL
 from house.text import counted
 
 # So that a run of one kind, such as corrections, cannot push force out of sight.
@@ -27,11 +28,7 @@ class House:
     async def read(self) -> Contents:
         async with self.db.read() as tx:
             sounding = await alarms.sounding(tx)
-            entries = [
-                entry
-                for kind, limit in LISTED.items()
-                for entry in await record.entries(tx, kind=kind, limit=limit)
-            ]
+            entries = [entry for kind in LISTED for entry in await _hers(tx, kind)]
         entries.sort(key=lambda entry: -entry.seq)
         # An alarm's message may quote a server or name a member, so she gets only its cause.
         items = [Item(f"An alarm is sounding: {a.cause}", key=f"alarm {a.id}") for a in sounding]
@@ -44,6 +41,14 @@ class House:
         )
         tastes += [counted(len(sounding), "alarm")] if sounding else []
         return Ready("; ".join(tastes) or "notes from the house, and no alarm", items)
+
+
+async def _hers(tx: Transaction, kind: Kind) -> list[Entry]:
+    if kind != Kind.CHANGE:
+        return await record.entries(tx, kind=kind, limit=LISTED[kind])
+    # Other residents' changes are on the same record. Her name can change, and her section cannot.
+    changes = await record.entries(tx, kind=kind)
+    return [entry for entry in changes if entry.facts.get("section") == COUNCIL][: LISTED[kind]]
 
 
 def _author(entry: Entry) -> str:
@@ -61,7 +66,7 @@ def _told(entry: Entry) -> str:
         case Kind.CHANGE:
             asked = "You were consulted." if facts["consulted"] else "You were not consulted."
             what = ", ".join(facts["changed"])
-            return f"After cycle {facts['cycle']}, {facts['resident']}'s {what} changed. {asked}"
+            return f"After cycle {facts['cycle']}, your {what} changed. {asked}"
         case Kind.FLAG if facts["flag"] == "invented_figure":
             return f"Your council keeps saying {body.get('figure')}, which no input ever held."
         case Kind.FLAG:

@@ -39,7 +39,17 @@ async def test_an_unconsulted_change_is_logged_once_and_her_state_names_the_cycl
     await woken(sage)
     assert "cycle 1, your model and wake shape changed. You were not consulted." in mind.opening
     opened = await thought(db, await play(nova, "OPEN house", "PASS"))
-    assert "After cycle 1, Nova's model changed. You were not consulted." in opened.text
+    assert "After cycle 1, your model changed. You were not consulted." in opened.text
+
+
+async def test_nova_is_told_only_of_changes_to_herself(home, db, nova):
+    await started(home, db)
+    for seconds in range(60, 66):
+        await started(
+            home, db, f"[rhythm]\ndeep_seconds = 1\n[residents.sage]\nwake_seconds = {seconds}"
+        )
+    opened = await thought(db, await play(nova, "OPEN house", "PASS"))
+    assert opened.text.count("consulted") == 1 and "your wake shape changed" in opened.text
 
 
 async def test_an_operators_own_template_is_a_change_of_prompts(home, db):
