@@ -1,7 +1,6 @@
 """`ajar reach`: one previewed question to a cloud model."""
 
 import asyncio
-import getpass
 import os
 from dataclasses import asdict
 from typing import Annotated
@@ -9,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ajar.commands.common import Json, opened, print_json, print_table, print_text
+from ajar.login import user_name
 from house.clock import iso
 from reach import wording
 from reach.core.card import Card, Person, Request
@@ -73,11 +73,7 @@ def approve(
 
 
 def _caller() -> Person:
-    try:
-        name = getpass.getuser()
-    except (KeyError, OSError):  # a container's user often has no name
-        name = str(os.getuid())
-    return Person(f"uid:{os.getuid()}", name)
+    return Person(f"uid:{os.getuid()}", user_name())
 
 
 def _card_json(card: Card) -> dict[str, object]:

@@ -1,7 +1,6 @@
 """Shows a running house in the terminal. With no Discord, a typed line becomes a letter."""
 
 import asyncio
-import getpass
 import logging
 import os
 import sys
@@ -9,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 from ajar.api import House
+from ajar.login import user_name
 from ajar.terminal.view import View
 from ajar.threads import detached, until_one_ends
 from house.database import Database
@@ -83,6 +83,6 @@ async def _take_piped(house: House, settings: Settings) -> None:
 async def _send(house: House, line: str) -> None:
     if line.strip():
         try:
-            print(f"Letter {await house.send(getpass.getuser(), line)} is stored, sealed.")
+            print(f"Letter {await house.send(user_name(), line)} is stored, sealed.")
         except AjarError as error:
             log.warning("%s", error)
