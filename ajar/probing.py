@@ -137,20 +137,15 @@ async def _trial(
     library.mkdir()
     for name, text in probe.files.items():
         (library / name).write_text(text, "utf-8")
-    async with real.read() as tx:
-        before = await spend.today(tx, model.name)
-    async with Database.open(scratch.database_file, clock) as db:
-        async with db.write() as tx:
-            await spend.add(tx, tx.now, model.name, before)
-            if probe.message:
+    async with (
+        Database.open(scratch.database_file, clock) as db,
+        spend.charged_to(real, db, model.name),
+    ):
+        if probe.message:
+            async with db.write() as tx:
                 await room.hear(
                     tx, room.Said("probe", "probe", "Ada", tx.now, probe.message, "sage")
                 )
         sage = housed(scratch, settings, "sage", db, model)
         ended = await wake(replace(sage, stepper=Arm(sage.stepper, shape)), "operator", probe.said)
-        async with db.read() as tx:
-            spent = await spend.today(tx, model.name) - before
-    if spent:
-        async with real.write() as tx:
-            await spend.add(tx, tx.now, model.name, spent)
     return Trial.of(probe, shape, ended)

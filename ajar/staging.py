@@ -1,11 +1,11 @@
 """A scratch house in which every channel is ready, for measuring the dial and the engine.
 
-Nothing said in it is hers or reaches her: its database is thrown away.
+Nothing said in it is hers or reaches her: its database is thrown away. Only spend is kept.
 """
 
 import tempfile
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,6 +16,7 @@ from council import seats
 from council.channels.doorstep import Doorstep
 from council.nova import Nova
 from engines.loading import loaded, model_files
+from house import spend
 from house.channel import Item, Ready
 from house.database import Database
 from house.home import Home
@@ -75,12 +76,17 @@ async def scratch_nova(home: Home, settings: Settings) -> AsyncIterator[Nova]:
         async with (
             Database.open(Path(folder) / "house.db", hers=True) as db,
             loaded(home, settings, needed, files, db.clock) as models,
+            AsyncExitStack() as stack,
         ):
-            real = [*channels_of(home, settings, db), Doorstep]
+            model = models[needed[0]]
+            if model.settings.prices:
+                real = await stack.enter_async_context(Database.open(home.database_file))
+                await stack.enter_async_context(spend.charged_to(real, db, model.name))
+            channels = [Staged(c.name, c.about) for c in channels_of(home, settings, db)]
             yield Nova(
                 db,
                 settings,
-                dict.fromkeys(seats.SEATS, models[needed[0]]),
-                [Staged(channel.name, channel.about) for channel in real],
+                dict.fromkeys(seats.SEATS, model),
+                [*channels, Staged(Doorstep.name, Doorstep.about)],
                 Templates(home, "council", name=settings.council.name),
             )

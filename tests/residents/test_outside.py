@@ -6,6 +6,7 @@ import json
 import sys
 
 import pytest
+import tomli_w
 
 from ajar import probing
 from house import record
@@ -221,3 +222,25 @@ async def test_a_probe_is_recorded_first_and_counts_errors_apart(home, db, serve
 def test_the_intervals_are_wilsons(count, of, interval):
     share = Share.among([True] * count + [False] * (of - count))
     assert (share.low, share.high) == interval
+
+
+async def probe_dial(home, server, tmp_path, wishes, **model):
+    tables = {"models": {"default": server.section("openai", **model)}}
+    home.settings_file.write_text(tomli_w.dumps(tables))
+    (cases := tmp_path / "cases.jsonl").write_text('{"wish": "Rain?", "channel": null}\n' * wishes)
+    return await ajar("probe", "dial", "--cases", str(cases))
+
+
+async def test_the_dials_probe_spends_under_the_houses_daily_ceiling(home, db, server, tmp_path):
+    # A call holds up to $0.04 beforehand, and costs $0.01.
+    paid = {"input_price": 10.0, "output_price": 0.0, "daily_dollars": 0.06}
+    for _ in range(2):
+        code, _, err = await probe_dial(home, server, tmp_path, 20, **paid)
+        ((spent,),) = await rows(db, "SELECT sum(dollars) FROM spend")
+        assert code == 1 and "today's ceiling of $0.06" in err
+        assert 0 < spent == pytest.approx(0.01 * len(server.requests)) and spent <= 0.06
+
+
+async def test_the_dials_probe_on_a_free_model_makes_no_house(home, server, tmp_path):
+    code, _, _ = await probe_dial(home, server, tmp_path, 1)
+    assert code == 0 and server.requests and not home.database_file.exists()
