@@ -10,6 +10,7 @@ from house.database import Transaction
 from house.errors import AjarError, UsageError
 from house.settings import Settings
 from house.text import one_line, printable
+from house.texts import ERASED
 from letters import intake, shelf
 from letters.intake import Incoming, TurnedAway
 
@@ -31,8 +32,14 @@ class Quote:
     decided_by: str | None
 
     @property
+    def erased(self) -> bool:
+        """In part, so it is no longer the line that she said."""
+        return ERASED in self.line
+
+    @property
     def public(self) -> bool:
-        return self.answer == "yes" or (self.answer, self.decision) == ("conditional", "publish")
+        agreed = self.answer == "yes" or (self.answer, self.decision) == ("conditional", "publish")
+        return agreed and not self.erased
 
 
 async def request(tx: Transaction, settings: Settings, lines: Sequence[str], by: str) -> int:
@@ -79,6 +86,8 @@ async def listed(tx: Transaction) -> list[Quote]:
 
 async def _check(tx: Transaction, line: str) -> None:
     shown = f"“{one_line(line, 60)}”"
+    if ERASED in line:
+        raise AjarError(f"{shown} is partly erased, so it cannot be published.")
     if await her_words.source_of(tx, line) is None:
         raise AjarError(f"{shown} is not on record as her words, outside her private mail.")
     # Part of a line, or a line with more round it, is the same question.

@@ -100,6 +100,8 @@ CREATE TABLE offers (
     taken_turn INTEGER
 ) STRICT;
 CREATE TRIGGER an_offer_is_never_reworded BEFORE UPDATE OF question ON offers
+WHEN NOT (instr(NEW.question, '[erased]')
+    AND EXISTS (SELECT 1 FROM forgettings WHERE sender_id IS NOT NULL))
 BEGIN SELECT RAISE(ABORT, 'only she writes her seed: she takes an offer as she read it'); END;
 
 CREATE TABLE transmissions (
@@ -139,6 +141,8 @@ CREATE INDEX quotes_by_letter ON quotes (letter);
 CREATE TRIGGER only_she_consents BEFORE UPDATE OF answer ON quotes WHEN NOT is_hers()
 BEGIN SELECT RAISE(ABORT, 'only she consents'); END;
 CREATE TRIGGER a_line_is_never_reworded BEFORE UPDATE OF line ON quotes
+WHEN NOT (instr(NEW.line, '[erased]')
+    AND EXISTS (SELECT 1 FROM forgettings WHERE sender_id IS NOT NULL))
 BEGIN SELECT RAISE(ABORT, 'only she consents, and to the line that she was shown'); END;
 CREATE TRIGGER a_request_starts_unanswered BEFORE INSERT ON quotes WHEN NEW.answer IS NOT NULL
 BEGIN SELECT RAISE(ABORT, 'only she consents'); END;

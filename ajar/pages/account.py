@@ -41,7 +41,7 @@ class Account:
     acts: list[Act]
     lines: list[Line]
     unpublished: Counter[str]
-    """The other lines that she was asked about, counted by her answer."""
+    """The other lines that she was asked about, counted by her answer or as `erased`."""
     entries: int
     head: str
     tampered: str | None
@@ -68,7 +68,9 @@ async def gather(tx: Transaction, home: Home, settings: Settings) -> Account:
         wiring=wired,
         acts=await acts.gather(tx),
         lines=[Line(q.line, q.turn, q.decided_by) for q in reversed(asked) if q.public],
-        unpublished=Counter(q.answer or "unanswered" for q in asked if not q.public),
+        unpublished=Counter(
+            "erased" if q.erased else q.answer or "unanswered" for q in asked if not q.public
+        ),
         entries=entries,
         head=head,
         tampered=str(chain) if isinstance(chain, Tampered) else None,

@@ -56,6 +56,7 @@ async def ask_to_quote(nova, answers):
     async with nova.db.write() as tx:
         await quotes.request(tx, nova.settings, list(answers), "Grace")
     await live(nova, "OPEN mailbox")
+    script.rules.append(("You once said this line", "Yes."))  # unless the test has her say more
     script.will(*answers.values())
     await play(nova, "PASS")
 
