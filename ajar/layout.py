@@ -17,11 +17,10 @@ from engines.adapters import Adaptable
 from house import record
 from house.database import Transaction
 from house.home import Home
+from house.places import Place
 from house.settings import Settings
 from house.settings.council import RhythmSettings
 from house.settings.models import ModelSettings
-
-Place = Literal["locally", "on a local server", "on another machine", "at Anthropic"]
 
 
 class Wired(BaseModel, frozen=True):
@@ -108,13 +107,13 @@ def _layout(
 def _wired(model: ModelSettings, sha256: str | None = None) -> Wired:
     if model.local:
         name = model.repo or Path(str(model.path)).name
-        return Wired(model=name, runs="locally", sha256=sha256)
+        return Wired(model=name, runs=Place.IN_PROCESS, sha256=sha256)
     # llama-server and vLLM name a model by the path that they loaded it from.
     served = Path(model.name).name if model.name and model.name[0] in "/~." else model.name
     if model.api == "anthropic":
-        return Wired(model=served, runs="at Anthropic")
+        return Wired(model=served, runs=Place.ANTHROPIC)
     here = _is_loopback(urlsplit(str(model.url)).hostname)
-    return Wired(model=served, runs="on a local server" if here else "on another machine")
+    return Wired(model=served, runs=Place.LOCAL_SERVER if here else Place.ANOTHER_MACHINE)
 
 
 def _is_loopback(host: str | None) -> bool:

@@ -29,7 +29,7 @@ class Used:
 
     @property
     def leaves_the_machine(self) -> bool:
-        return self.wired.runs in ("on another machine", "at Anthropic")
+        return self.wired.runs.is_away
 
     @property
     def reads_letters(self) -> bool:

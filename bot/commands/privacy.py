@@ -14,6 +14,7 @@ from bot.contents import identifier
 from council import forgetting as council
 from council.seats import EXECUTIVE
 from house import forgetting, record
+from house.places import Place
 from house.text import counted, one_line
 from letters import forgetting as mail
 from letters import intake
@@ -23,8 +24,6 @@ TOKEN_SECONDS = 14 * 60
 """An interaction can be answered for 15 minutes."""
 FILE_CHARACTERS = 2_000_000
 """Within Discord's 10 MiB, at four bytes each."""
-
-_HERE = ("in process", "on a server on this machine")
 
 
 @app_commands.command(description="See, privately, what is stored about you and who can read it.")
@@ -62,18 +61,23 @@ def _leaves(wiring: dict[str, Any] | None) -> str:
     """From how the house was really wired at its last start."""
     if wiring is None:
         return "no model has been started yet."
-    away = {k: m["runs"] for k, m in wiring["models"].items() if m["runs"] not in _HERE}
+    away = {k: m["runs"] for k, m in wiring["models"].items() if Place(m["runs"]).is_away}
     if not away:
         return "nothing but posts to Discord. Every model runs here."
-    letters = away.get(wiring["seats"][EXECUTIVE])
-    return (
-        f"your name, and a letter that she opens, go to a model {letters}. "
-        if letters
-        else "letters stay here. "
-    ) + (
-        "What you say outside letters, with your name, may go to a model "
-        f"{' or '.join(sorted(set(away.values())))}."
-    )
+    told = ["letters stay here."]
+    if place := away.get(wiring["seats"][EXECUTIVE]):
+        told = [f"your name, and a letter that she opens, go to a model {place}."]
+    if places := sorted({away[model] for model in wiring["seats"].values() if model in away}):
+        told.append(
+            "What you say outside letters, with your name, may go to a model "
+            f"{' or '.join(places)}, in {wiring['name']}'s turns and cycles."
+        )
+    told += [
+        f"{resident['name']} runs on a model {place}, which gets {'; '.join(resident['sends'])}."
+        for resident in wiring["residents"]
+        if (place := away.get(resident["model"]))
+    ]
+    return " ".join(told)
 
 
 @app_commands.command(description="Erase your name and your words from this house.")

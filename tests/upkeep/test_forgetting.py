@@ -1,11 +1,13 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from ajar.upkeep.forgetting import carry_out, identify
-from council import seed
+from council import seats, seed
 from council.deep import deep_cycle
-from house import forgetting, record, texts
+from engines.caller import Model
+from house import forgetting, texts
 from house.errors import AjarError
 from house.outcomes import Fault
 from house.traces import Traces
@@ -15,7 +17,8 @@ from residents import memory, room
 from residents.wake import wake
 from tests.house.tampering import tamper
 from tests.loopback_discord.guild import until
-from tests.scripted import play, stored_prompts, write
+from tests.pages.houses import start
+from tests.scripted import make_nova, play, stored_prompts, write
 from tests.upkeep import stories
 from tests.upkeep.gossip import MARKER, brisk
 from tests.upkeep.lives import living, whole_house
@@ -300,22 +303,48 @@ async def test_a_name_that_two_people_share_erases_neither(db, nova):
             await identify(tx, "Bob")
 
 
-async def test_privacy_shows_members_what_is_theirs_and_where_it_goes(db, guild, online):
+async def test_privacy_shows_members_what_is_theirs_and_no_more(db, guild, online):
     ada, bob = guild.member("Ada"), guild.member("Bob")
     await guild.command(ada, "letter", text="zqhers")
     await guild.command(bob, "letter", text="zqhis")
-    async with db.write() as tx:
-        wiring = {"seats": {"executive": "c"}, "models": {"c": {"runs": "at Anthropic"}}}
-        await record.append(tx, record.Kind.START, record.HOUSE, wiring)
     answer = await guild.command(ada, "privacy")
     assert answer.private and "zqhers" in answer.text and "zqhis" not in answer.text
-    for told in ("`/why`", "backups", "paraphrases", "go to a model at Anthropic"):
+    for told in ("`/why`", "backups", "paraphrases"):
         assert told in answer.text
     await guild.click(ada, await guild.command(ada, "forget"), "Cancel")
     stranger = guild.member("Sam")
     answer = await guild.click(stranger, await guild.command(stranger, "forget"), "Erase")
     assert "No letter or message of yours" in answer.text
     assert await count(db, "letter_bodies") == 2 and not await count(db, "forgettings")
+
+
+ATTIC = 'models.attic.url = "http://attic.example/v1"\n'
+
+
+@pytest.mark.parametrize(
+    ("toml", "told"),
+    [
+        ("", "nothing but posts to Discord"),
+        ('models.default.url = "http://localhost:8080/v1"\n', "nothing but posts to Discord"),
+        (ATTIC + 'seats.executive = "attic"\n', "your name, and a letter that she opens, go to"),
+        (ATTIC + 'seats.weaver = "attic"\n', "letters stay here. What you say outside letters"),
+        (
+            ATTIC + 'residents.sage.model = "attic"\n',
+            "letters stay here. Sage runs on a model on another machine, which gets her state",
+        ),
+    ],
+)
+async def test_privacy_says_what_leaves_the_machine_as_the_house_was_started(
+    home, her_db, script, guild, online, toml, told
+):
+    home.settings_file.write_text(toml)
+    settings = home.settings()
+    nova = make_nova(her_db, home, script, settings=settings)
+    models = {name: Model(name, section, script) for name, section in settings.models.items()}
+    seated = {seat: models[name] for seat, name in seats.assign(settings).items()}
+    await start(replace(nova, seats=seated), home)
+    answer = await guild.command(guild.member("Ada"), "privacy")
+    assert f"**What leaves the machine:** {told}" in answer.text
 
 
 def test_what_is_erased_already_is_left_alone():
