@@ -1,56 +1,72 @@
 """Notices, at start, what has been changed about the council or a resident since she last ran."""
 
+from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
 
 from ajar import residence
 from council import cycles, seats
+from engines.adapters import Adaptable
+from house import record
 from house.database import Transaction
 from house.home import Home
 from house.settings import Settings
-from house.settings.models import ModelSettings
 from house.settings.residents import COUNCIL
 from residents import consults
 from residents.consults import About
+from residents.resident import Resident
 
 # Threads, prices, keys and timeouts change nothing that she could notice.
 _IDENTITY = {"repo", "path", "url", "api", "name", "file", "quantisation", "context", "temperature"}
-_WAKE_SHAPE = {"wake_seconds", "unfollowed_posts", "folders", "may_read", "loop_watch"}
-_CEILINGS = {"steps_per_wake", "daily_steps", "daily_extra_wakes", "daily_messages"}
+# Every other setting of a resident's, and so any new one, is part of her wake's shape.
+_NOT_WAKE_SHAPE = {"enabled", "model", "name", "role", "room"}
+
+Weights = Mapping[str, str | None]
+"""The SHA-256 of the file that each `[models.NAME]` loaded. A file can be replaced in place."""
 
 
-async def notice_changes(
-    tx: Transaction, home: Home, settings: Settings, only: str | None = None
-) -> None:
-    """`only` names the one resident who is about to run, if the others are not."""
-    settings = residence.effective(home, settings)
+async def notice_changes(tx: Transaction, home: Home, settings: Settings) -> None:
+    """For everyone, once the start is on the record with the weights that it loaded."""
+    weights = {
+        name: model.get("sha256")
+        for start in await record.entries(tx, kind=record.Kind.START, limit=1)
+        for name, model in start.facts["models"].items()
+    }
     await consults.collect_replies(tx, settings)
     cycle = await cycles.count(tx)
-    for key in [only] if only else [COUNCIL, *settings.residents]:
-        setup = _council(home, settings) if key == COUNCIL else _resident(home, settings, key)
-        await consults.notice(tx, settings, key, setup, cycle)
+    await consults.notice(tx, settings, COUNCIL, _council(home, settings, weights), cycle)
+    for key in settings.residents:
+        await consults.notice(tx, settings, key, _resident(home, settings, key, weights), cycle)
 
 
-def _council(home: Home, settings: Settings) -> dict[About, object]:
-    models = {seat: settings.models[name] for seat, name in seats.assign(settings).items()}
+async def notice_changes_to(tx: Transaction, her: Resident) -> None:
+    """For one resident who is about to run without the others."""
+    engine = her.model.engine
+    weights = {her.model.name: engine.base.sha256} if isinstance(engine, Adaptable) else {}
+    setup = _resident(her.home, her.settings, her.key, weights)
+    await consults.notice(tx, her.settings, her.key, setup, await cycles.count(tx))
+
+
+def _council(home: Home, settings: Settings, weights: Weights) -> dict[About, object]:
+    seated = seats.assign(settings)
     return {
-        "model": {seat: _identity(model) for seat, model in models.items()},
+        "model": {seat: _identity(settings, name, weights) for seat, name in seated.items()},
         "prompts": [settings.council.name, wording(home, "council")],
         "wake-shape": settings.rhythm.model_dump(),
     }
 
 
-def _resident(home: Home, settings: Settings, key: str) -> dict[About, object]:
+def _resident(home: Home, settings: Settings, key: str, weights: Weights) -> dict[About, object]:
     section = settings.residents[key]
     return {
-        "model": _identity(settings.models[str(section.model)]),
+        "model": _identity(settings, residence.model_of(settings, key), weights),
         "prompts": [settings.name_of(key), section.role, section.room, wording(home, "residents")],
-        "wake-shape": section.model_dump(include=_WAKE_SHAPE | _CEILINGS),
+        "wake-shape": section.model_dump(exclude=_NOT_WAKE_SHAPE),
     }
 
 
-def _identity(model: ModelSettings) -> dict[str, object]:
-    return model.model_dump(include=_IDENTITY)
+def _identity(settings: Settings, name: str, weights: Weights) -> dict[str, object]:
+    return settings.models[name].model_dump(include=_IDENTITY) | {"sha256": weights.get(name)}
 
 
 def wording(home: Home | None, package: str) -> dict[str, str]:

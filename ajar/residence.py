@@ -51,12 +51,14 @@ def effective(home: Home, settings: Settings) -> Settings:
     return settings.model_copy(update={"models": models, "residents": settings.residents | filled})
 
 
-def model_of(home: Home, settings: Settings, resident: str) -> str:
-    return str(effective(home, settings).residents[resident].model)
+def model_of(settings: Settings, resident: str) -> str:
+    """Her `[models.NAME]`, in settings that are effective."""
+    return settings.residents[resident].model or "default"
 
 
 def models_needed(home: Home, settings: Settings) -> set[str]:
-    return {model_of(home, settings, key) for key in settings.residents}
+    settings = effective(home, settings)
+    return {model_of(settings, key) for key in settings.residents}
 
 
 def journal_channel(db: Database, settings: Settings) -> Channel:
@@ -79,10 +81,12 @@ async def keep(running: "Running") -> None:
     from ajar.threads import until_one_ends
     from residents import rhythm
 
-    home, settings = running.home, effective(running.home, running.settings)
+    home, settings = running.home, running.settings
     residents = [
-        housed(home, settings, key, running.db, running.models[str(section.model)], running.bell)
-        for key, section in settings.residents.items()
+        housed(
+            home, settings, key, running.db, running.models[model_of(settings, key)], running.bell
+        )
+        for key in settings.residents
     ]
     await until_one_ends(*map(rhythm.keep, residents), asyncio.Event().wait())
 

@@ -42,10 +42,9 @@ def sweep(
 async def _run(
     context: typer.Context, names: list[str], repeats: int, as_json: bool, *, every: bool
 ) -> None:
-    from ajar import probing, residence
+    from ajar import probing
 
     async with opened(context) as (home, settings, db):
-        settings = residence.effective(home, settings)
         sage = settings.residents.get("sage")
         names = names or (list(settings.models) if every else [(sage and sage.model) or "default"])
         found = await probing.sweep(home, settings, db, names, repeats)

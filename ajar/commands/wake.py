@@ -37,16 +37,15 @@ async def wake(
     if len(say) > SAID_CHARACTERS:
         raise UsageError(f"--say takes at most {SAID_CHARACTERS:,} characters.")
     async with opened(context) as (home, settings, db):
-        settings = residence.effective(home, settings)
         key = consults.resident_named(settings, resident)
         if key == COUNCIL:
             raise UsageError(f"{settings.council.name} has turns, not wakes. Send her a letter.")
-        model = residence.model_of(home, settings, key)
+        model = residence.model_of(settings, key)
         files = await asyncio.to_thread(model_files, home, settings, [model])
         async with loaded(home, settings, [model], files, db.clock) as models:
             her = housed(home, settings, key, db, models[model])
             async with db.write() as tx:
-                await consulting.notice_changes(tx, home, settings, only=key)
+                await consulting.notice_changes_to(tx, her)
             ended = await one_wake(her, "operator", say.encode(errors="replace").decode().strip())
     if ended.fault:
         raise AjarError(f"Wake {ended.wake.id} failed, and nothing was posted: {ended.fault}")

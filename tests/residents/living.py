@@ -1,6 +1,8 @@
 """Moves residents into a test's house, and reads back what they did."""
 
+import asyncio
 import itertools
+import sys
 from contextlib import asynccontextmanager
 
 import tomli_w
@@ -82,3 +84,14 @@ def plant(home, files):
         file = home.folder / "library" / name
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(text if isinstance(text, bytes) else text.encode())
+
+
+async def start(*arguments):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
+    return await asyncio.create_subprocess_exec(sys.executable, "-m", "ajar", *arguments, **pipes)
+
+
+async def ajar(*arguments):
+    process = await start(*arguments)
+    out, err = await process.communicate()
+    return process.returncode, out.decode(), err.decode()

@@ -3,6 +3,7 @@
 import pytest
 
 from ajar import consulting, residence
+from ajar.settings import checked_settings
 from house.errors import UsageError
 from house.settings import Settings
 from residents import consults, rhythm
@@ -17,7 +18,7 @@ EVIDENCE = "Nine of your last ten posts open with the same line."
 async def started(home, db, toml=""):
     """The changes on the record after a start with these settings."""
     home.settings_file.write_text(toml)
-    await do(db, consulting.notice_changes, home, home.settings())
+    await do(db, consulting.notice_changes, home, checked_settings(home))
     return [(e["resident"], e["changed"], e["consulted"]) for e in await entries(db, "change")]
 
 
@@ -50,6 +51,13 @@ async def test_nova_is_told_only_of_changes_to_herself(home, db, nova):
         )
     opened = await thought(db, await play(nova, "OPEN house", "PASS"))
     assert opened.text.count("consulted") == 1 and "your wake shape changed" in opened.text
+
+
+async def test_closing_her_journal_is_a_change_of_wake_shape(home, db):
+    await started(home, db)
+    assert await started(home, db, "[residents.sage]\nopen_journal = false") == [
+        ("Sage", ["wake shape"], False)
+    ]
 
 
 async def test_an_operators_own_template_is_a_change_of_prompts(home, db):

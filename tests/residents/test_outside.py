@@ -1,9 +1,7 @@
 """Whole wakes through the real SDK, an OpenAI-style server, discord.py and the command line."""
 
-import asyncio
 import hashlib
 import json
-import sys
 
 import pytest
 import tomli_w
@@ -15,22 +13,11 @@ from residents.probe import Share
 from residents.wake import wake
 from tests.council.story import asked, cycle, do, entries, rows, sounding
 from tests.loopback_discord.guild import until
-from tests.residents.living import journal, on_server, plant, posts, set_up
+from tests.residents.living import ajar, journal, on_server, plant, posts, set_up, start
 from tests.residents.mind import KEY, Raw, use
 from tests.scripted import play
 
 both = pytest.mark.parametrize("api", ["anthropic", "openai"])
-
-
-async def start(*arguments):
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
-    return await asyncio.create_subprocess_exec(sys.executable, "-m", "ajar", *arguments, **pipes)
-
-
-async def ajar(*arguments):
-    process = await start(*arguments)
-    out, err = await process.communicate()
-    return process.returncode, out.decode(), err.decode()
 
 
 @both
