@@ -126,7 +126,9 @@ async def collect_replies(tx: Transaction, settings: Settings) -> None:
     for consult in await waiting_for(tx, COUNCIL):
         for letter, reply in await shelf.with_replies(tx, sender_id=f"operator:{consult.by}"):
             if letter.id == consult.letter and letter.state != "waiting":
-                await answered(tx, settings.council.name, consult.id, reply)
+                # A letter that was taken from her is not one that she left unanswered.
+                actor = record.HOUSE if letter.state == "withdrawn" else settings.council.name
+                await answered(tx, actor, consult.id, reply)
 
 
 async def notice(

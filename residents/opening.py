@@ -139,7 +139,9 @@ async def _arrivals(
         letter, heard = back.letter, back.letter.from_member
         hers = _message(resident.name, one_line(letter.text, 100), "", heard)
         fate = note(f"{council} set it down without a reply.")
-        if back.reply is not None:
+        if back.withdrawn:
+            fate = note(f"An operator withdrew it before {council} had answered.")
+        elif back.reply is not None:
             fate = _message(council, back.reply, "replies", heard)
         yield ("plaza", letter.id), [replace(hers, lead=f"You wrote to {council}:"), fate]
     for said in await plaza.unseen(tx, key):

@@ -29,6 +29,7 @@ class Returned:
 
     letter: Message
     reply: str | None
+    withdrawn: bool
 
 
 async def left_today(tx: Transaction, settings: Settings, resident: str) -> int:
@@ -79,7 +80,7 @@ async def returned(tx: Transaction, resident: str) -> list[Returned]:
         min(sent, default=None),
     )
     return [
-        Returned(sent[letter.id], reply)
+        Returned(sent[letter.id], reply, letter.state == "withdrawn")
         for letter, reply in await shelf.with_replies(tx, sender_id=_id_of(resident), limit=since)
         if letter.id in sent and letter.state != "waiting"
     ]

@@ -4,10 +4,11 @@ import pytest
 
 from ajar import consulting, residence
 from ajar.settings import checked_settings
+from council import force
 from house.errors import UsageError
 from house.settings import Settings
 from residents import consults, rhythm
-from tests.council.story import DOWN, cycle, do, entries, holding, thought
+from tests.council.story import DOWN, KIM, cycle, do, entries, holding, thought
 from tests.residents.living import journal, posts, woken
 from tests.residents.mind import use
 from tests.scripted import play
@@ -123,6 +124,13 @@ async def test_what_she_said_before_a_ceiling_is_her_answer_to_a_consult(db, sag
     (asked,) = await do(db, consults.listed, Settings())
     assert (ended.ending, asked.state, asked.answer) == ("ceiling", "answered", "Keep the line.")
     assert (await posts(db), await journal(db)) == ([], [])
+
+
+async def test_a_withdrawn_consult_is_not_recorded_as_novas_silence(db):
+    await consult(db, "Nova", "model")
+    await do(db, force.withdraw_mail, "operator:Kim", KIM)
+    await do(db, consults.collect_replies, Settings())
+    assert [e["actor"] for e in await entries(db, "consult")] == ["Kim", "house"]
 
 
 @pytest.mark.parametrize("opens", [True, False])

@@ -2,10 +2,12 @@
 
 import pytest
 
+from council import force
 from residents import loop_watch, room
 from residents.tools import TOOLS
 from tests.council.story import (
     DOWN,
+    KIM,
     asked,
     cycle,
     do,
@@ -121,6 +123,13 @@ async def test_she_is_told_when_nova_sets_her_letter_down(nova, sage, mind):
     await play(nova, "OPEN mailbox", "SHELVE mailbox")
     await woken(sage)
     assert "Are you there?" in mind.opening and "without a reply" in mind.opening
+
+
+async def test_a_letter_that_an_operator_withdrew_is_not_told_as_novas_choice(sage, mind, db):
+    await woken(sage, use("write_letter", text="Are you there?"))
+    await do(db, force.withdraw_mail, "resident:sage", KIM)
+    await woken(sage)
+    assert "An operator withdrew it" in mind.opening and "set it down" not in mind.opening
 
 
 @pytest.mark.parametrize("reads_room", [False, True])
