@@ -77,9 +77,17 @@ async def watch(home: Home, settings: Settings, db: Database) -> None:
             await db.clock.wait(await _bake_if_due(home, settings, db))
     except CannotBake as obstacle:
         log.info("%s", obstacle)
-    async with db.write() as tx:
-        await alarms.clear(tx, adapters.ALARM)  # no later bake will
+    while not await _silence_the_alarm(db):  # no later bake will
+        await db.clock.wait(PUT_OFF_SECONDS)
     await asyncio.Event().wait()
+
+
+async def _silence_the_alarm(db: Database) -> bool:
+    with suppress(StorageError):  # the council reports it
+        async with db.write() as tx:
+            await alarms.clear(tx, adapters.ALARM)
+        return True
+    return False
 
 
 async def _bake_if_due(home: Home, settings: Settings, db: Database) -> float:

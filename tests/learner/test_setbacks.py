@@ -13,7 +13,7 @@ import pytest
 
 from ajar import learning
 from house import alarms
-from house.errors import AjarError
+from house.errors import AjarError, StorageError
 from house.settings import Settings
 from learner import adapters, baking, source
 from learner.process import Priority
@@ -220,6 +220,14 @@ async def test_a_failed_bake_is_an_alarm_and_is_not_tried_again_soon(nova, db, h
 async def test_no_error_in_a_bake_stops_the_house(nova, hollow, watch, monkeypatch):
     monkeypatch.setattr(baking, "bake", None)
     assert await watch(settings_for(hollow)).first() == learning.FAILED_SECONDS
+
+
+async def test_a_full_disk_does_not_end_a_watch_that_is_off(db, hollow, watch, monkeypatch):
+    async def full(*_):
+        raise StorageError("The disk is full.")
+
+    monkeypatch.setattr(alarms, "clear", full)
+    assert await watch(settings_for(hollow, automatic=False)).first() == learning.PUT_OFF_SECONDS
 
 
 async def test_a_watch_that_is_off_or_cannot_bake_stays_quiet(nova, db, hollow, watch):
