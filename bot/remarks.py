@@ -44,7 +44,7 @@ async def take(bot: Bot, message: discord.Message, remark: Remark) -> bool:
     # What is forwarded may be a letter, or Nova's reply to one.
     incoming = await contents.whole(bot, message, forwards=False)
     async with bot.db.write() as tx:
-        why = await _objection(tx, bot, incoming, remark)
+        why = await objection(tx, bot, incoming, addressed=remark.answers is not None)
         why = why or await _store(tx, bot, message, incoming, remark, is_edit=bool(known))
         if why and remark.answers:
             await intake.tell_refusal(tx, incoming, why)
@@ -59,9 +59,12 @@ async def withdraw(tx: Transaction, message_id: int) -> None:
     await room.withdraw(tx, identifier(message_id))
 
 
-async def _objection(tx: Transaction, bot: Bot, incoming: Incoming, remark: Remark) -> str | None:
+async def objection(
+    tx: Transaction, bot: Bot, incoming: Incoming, *, addressed: bool
+) -> str | None:
+    """A sentence for the sender. A blocked member may still talk in the room, to nobody."""
     limit = bot.settings.mail.max_characters
-    if remark.answers and await intake.is_blocked(tx, incoming.sender_id):
+    if addressed and await intake.is_blocked(tx, incoming.sender_id):
         return "This was not stored: an operator has blocked new messages from you."
     if incoming.oversized or len(incoming.body) > limit:
         return f"This was not stored: a message may have at most {limit:,} characters."
@@ -85,7 +88,7 @@ async def _store(
     addressee = room.author_of(post) if post and post.purpose == "wake" else None
     refusal = None
     if is_edit:
-        refusal = await room.edit(tx, key, text)
+        await room.edit(tx, key, text)
     elif addressee or message.channel.id == bot.settings.discord.shared_channel_id:
         said = room.Said(key, *sender, message.created_at.timestamp(), text, addressee)
         refusal = await room.hear(tx, said)

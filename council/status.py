@@ -63,11 +63,20 @@ async def gather(tx: Transaction, settings: Settings) -> Status:
         last_cycle_at=None if cycle_at is None else iso(cycle_at),
         muted=await guide.muted(tx),
         paused_by=await force.paused_by(tx),
-        refusals=await record.count(tx, record.Kind.REFUSAL),
+        refusals=await _refusals(tx),
         alarms=[alarm.message for alarm in await alarms.sounding(tx)],
         unposted=len(await outbox.unposted(tx, "queued")),
         undelivered=[f"{p.key} ({p.cause})" for p in (await outbox.unposted(tx, "failed"))[-10:]],
     )
+
+
+async def _refusals(tx: Transaction) -> int:
+    """Those made in a wake are another resident's."""
+    hers = await tx.value(
+        "SELECT count(*) FROM record WHERE kind = ? AND json_extract(facts, '$.wake') IS NULL",
+        record.Kind.REFUSAL,
+    )
+    return int(hers)
 
 
 def _ending(turn: turns.Past) -> str:

@@ -23,6 +23,10 @@ class Why:
         ended = any(entry.kind == self.occasion.during for entry in self.entries)
         return call.outcome == calls.INTERRUPTED and not ended
 
+    def heading(self, call: Call) -> str:
+        outcome = "no answer yet" if self.is_open(call) else name_of(call.outcome)
+        return f"{call.seat}, {call.purpose}: {outcome}"
+
     def as_json(self) -> dict[str, Any]:
         return {
             self.occasion.during: self.occasion.number,
@@ -38,8 +42,7 @@ class Why:
         lines = [f"{self.occasion.during.capitalize()} {self.occasion.number}"]
         lines += [f"  {entry.kind}: {entry.summary()}" for entry in self.entries]
         for call, prompt in self.calls:
-            outcome = "no answer yet" if self.is_open(call) else name_of(call.outcome)
-            lines += ["", f"━━ {call.seat}, {call.purpose}: {outcome} ━━"]
+            lines += ["", f"━━ {self.heading(call)} ━━"]
             lines.append(f"{iso(call.at)} {record.canonical(call.provenance | call.detail)}")
             for message in prompt:
                 paths = ", ".join(dict.fromkeys(block.path for block in message.blocks))

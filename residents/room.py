@@ -11,7 +11,6 @@ from letters.outbox import Post
 KEPT = 500
 """Older messages are dropped, unless they still wait for their addressee."""
 MOST_WAITING = 20
-MOST_CHARACTERS = 16_000
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -37,10 +36,11 @@ def author_of(post: Post) -> str:
 
 
 async def hear(tx: Transaction, said: Said) -> TurnedAway | None:
-    """Stores a message once. One that is delivered again is taken as an edit."""
+    """Stores a message once, and takes a second delivery as an edit. Its door checks its length."""
     if await tx.row("SELECT 1 FROM room_messages WHERE key = ?", said.key):
-        return await edit(tx, said.key, said.text)
-    if why := _unfit(said.text) or await _too_many(tx, said):
+        await edit(tx, said.key, said.text)
+        return None
+    if why := await _too_many(tx, said):
         return TurnedAway(f"This message was not stored: {why}")
     newest = await tx.value(
         "INSERT INTO room_messages (key, sender_id, sender, at, text, addressee, waiting)"
@@ -57,19 +57,16 @@ async def hear(tx: Transaction, said: Said) -> TurnedAway | None:
     return None
 
 
-async def edit(tx: Transaction, key: str, text: str) -> TurnedAway | None:
+async def edit(tx: Transaction, key: str, text: str) -> None:
     """Gives the message with this key its new text, if there is such a message."""
     if not text.strip():
         await withdraw(tx, key)
-    elif why := _unfit(text):
-        return TurnedAway(f"The edit was not stored: {why}")
     else:
         await tx.run(
             "UPDATE room_messages SET text = ?1, read_to = 0 WHERE key = ?2 AND text != ?1",
             _SURROGATE.sub("\ufffd", text),
             key,
         )
-    return None
 
 
 async def withdraw(tx: Transaction, key: str) -> None:
@@ -87,12 +84,6 @@ async def waiting_for(tx: Transaction, resident: str) -> int:
             "SELECT count(*) FROM room_messages WHERE waiting AND addressee = ?", resident
         )
     )
-
-
-def _unfit(text: str) -> str | None:
-    if len(text) > MOST_CHARACTERS:
-        return f"it may have at most {MOST_CHARACTERS:,} characters."
-    return None if text.strip() else "it is empty."
 
 
 async def _too_many(tx: Transaction, said: Said) -> str | None:

@@ -19,7 +19,6 @@ from council import turns
 from house import trace as tracing
 from house import why as explaining
 from house.calls import Occasion
-from house.outcomes import name_of
 from house.paths import MEANINGS, WritePath
 
 
@@ -52,7 +51,7 @@ async def why(
     await acknowledge(interaction)
     async with interaction.client.db.read() as tx:
         found = await explaining.why(tx, Occasion(of, number))
-    lines = [f"{call.seat}, {call.purpose}: {name_of(call.outcome)}" for call, _ in found.calls]
+    lines = [found.heading(call) for call, _ in found.calls]
     lines += [f"{entry.kind}: {entry.summary()}" for entry in found.entries]
     summary = embeds.plain("\n".join(lines))
     await interaction.followup.send(

@@ -16,6 +16,7 @@ from bot.commands.common import (
     tell,
 )
 from bot.contents import identifier
+from house.errors import UsageError
 from reach import wording
 from reach.core.card import CARD_SECONDS, Person, Request
 from reach.core.handoff import Draft
@@ -51,7 +52,12 @@ async def reach(
 
 @reach.autocomplete("model")
 async def _models(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    names = reachable(interaction.client.settings) if is_operator(interaction) else []
+    if not is_operator(interaction):
+        return []
+    try:
+        names = reachable(interaction.client.home.settings())  # as the route reads them
+    except UsageError:  # the command itself says what is wrong with the file
+        return []
     return embeds.choices({name: name for name in names}, typed)
 
 

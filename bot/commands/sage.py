@@ -2,11 +2,12 @@
 
 from discord import app_commands
 
+from bot import remarks
 from bot.commands.common import Commands, Interaction, acknowledge, tell
 from bot.contents import identifier
 from house.errors import AjarError
 from house.settings.residents import COUNCIL
-from letters import intake
+from letters.intake import Incoming
 from residents import consults, room
 
 
@@ -19,12 +20,12 @@ async def sage(interaction: Interaction, text: str, resident: str = "sage") -> N
     name = bot.settings.name_of(key)
     if key == COUNCIL:
         raise AjarError(f"{name} reads letters. Use `/letter`.")
+    sender_id, sender = identifier(user.id), user.display_name
+    incoming = Incoming(sender_id=sender_id, sender=sender, place="room", body=text)
     async with bot.db.write() as tx:
-        if await intake.is_blocked(tx, identifier(user.id)):
-            raise AjarError("This was not stored: an operator has blocked new messages from you.")
-        said = room.Said(
-            identifier(interaction.id), identifier(user.id), user.display_name, tx.now, text, key
-        )
+        if why := await remarks.objection(tx, bot, incoming, addressed=True):
+            raise AjarError(why)
+        said = room.Said(identifier(interaction.id), sender_id, sender, tx.now, text, key)
         refused = await room.hear(tx, said)
     await tell(
         interaction,

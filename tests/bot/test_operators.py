@@ -9,8 +9,9 @@ from discord import ui
 from bot.commands.common import Buttons, OperatorButtons
 from bot.door import REFUSED
 from council import force, quotes
-from house import alarms, record
+from house import alarms, calls, record
 from house.paths import WritePath
+from house.prompt import Block, user
 from house.record import Kind
 from tests.loopback_discord.guild import until
 from tests.scripted import play, stored_prompts
@@ -164,6 +165,23 @@ async def test_why_gives_the_exact_prompts_the_raw_output_and_the_second_look(
         assert line in file.data.decode()
     assert await guild.complete(guild.operator, "why", number="") == [2, 1]
     assert await guild.complete(guild.operator, "why", number="hist") == [1]
+
+
+async def test_why_does_not_call_a_running_call_a_fault(db, run):
+    prompt = (user(Block(WritePath.FRAME, "house", "Well?")),)
+    async with db.write() as tx:
+        await calls.begin(
+            tx, calls.Question(calls.Occasion("wake", 1), "Sage", "step", prompt), "m"
+        )
+    (message,) = (await run("why", number=1, of="wake")).messages
+    assert message.embeds[0]["description"] == "Sage, step: no answer yet"
+
+
+async def test_status_counts_only_novas_refusals(db, run):
+    async with db.write() as tx:
+        for actor, during in (("Nova", "turn"), ("Nova", "cycle"), ("Sage", "wake")):
+            await record.append(tx, Kind.REFUSAL, actor, {during: 1})
+    assert "Refusals: 2" in (await run("status")).text
 
 
 async def test_status_shows_her_seed_the_mail_and_alarms(guild, ada, db, settled, run):

@@ -172,3 +172,18 @@ async def test_a_restart_does_not_bring_back_an_erased_remark(guild, online, ada
     await online.stop()
     await online.start()
     assert await room() == []
+
+
+async def test_a_message_in_the_room_may_be_as_long_as_a_letter(home, guild, bot, ada, room):
+    home.settings_file.write_text("[mail]\nmax_characters = 20000")
+    await bot.start()
+    guild.say(ada, "Look:", guild.shared, files=[File("long.txt", b"x" * 18_000)])
+    (stored,) = await room()
+    assert "x" * 18_000 in stored
+
+
+async def test_a_message_by_command_may_be_no_longer_than_a_letter(home, guild, bot, ada, room):
+    home.settings_file.write_text("[mail]\nmax_characters = 10")
+    await bot.start()
+    assert "at most 10 characters" in (await guild.command(ada, "sage", text="x" * 11)).text
+    assert await room() == []

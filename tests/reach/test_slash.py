@@ -116,3 +116,10 @@ async def test_a_stop_in_mid_call_leaves_the_card_spent(guild, bot, db, cloud, p
 async def test_only_an_operator_is_offered_the_models(guild, preview):
     assert await guild.complete(guild.operator, "reach", model="OPEN") == ["openai"]
     assert await guild.complete(guild.member("Ada"), "reach", model="") == []
+
+
+async def test_the_models_offered_are_those_that_a_preview_would_take(home, guild, preview):
+    home.settings_file.write_text('[models.attic]\nurl = "http://127.0.0.1:1/v1"')
+    assert await guild.complete(guild.operator, "reach", model="") == ["attic"]
+    home.settings_file.write_text("[models")
+    assert await guild.complete(guild.operator, "reach", model="") == []
