@@ -63,19 +63,21 @@ async def test_each_door_is_shown_as_it_stood_in_her_last_prompt(her_db, home, s
         async def read(self):
             return self.text
 
-    doors = Feed(text="(x): broken."), Shut("sky", NotConnected("")), Shut("radio", Broken("no"))
+    radio = Shut("radio", Broken("no stick (usb): empty."))
+    doors = Feed(text="(x): broken."), Shut("sky", NotConnected("")), radio
     nova = make_nova(her_db, home, script, *doors)
     await start(nova, home)
     await live(nova, "MUTE history", "PASS")
     stood = (await account_of(her_db, home)).wiring.doors
     assert stood.keys() == {channel.name for channel in nova.channels}
-    assert [stood[name] for name in ("headlines", "sky", "radio", "history", "mailbox")] == [
-        "ready",
-        "not connected",
-        "broken",
-        "muted",
-        "empty",
-    ]
+    assert stood == {
+        "headlines": "ready",
+        "sky": "not connected",
+        "radio": "broken",
+        "history": "muted",
+        **dict.fromkeys(("mailbox", "offers", "wire", "house"), "empty"),
+    }
+    assert "Her last turn had 1 broken door." in await text_of(her_db, home)
 
 
 async def test_every_declared_path_is_listed(db, home):
