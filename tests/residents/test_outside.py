@@ -14,7 +14,7 @@ from residents.wake import wake
 from tests.council.story import asked, cycle, do, entries, rows, sounding
 from tests.loopback_discord.guild import until
 from tests.residents.living import ajar, journal, on_server, plant, posts, set_up, start
-from tests.residents.mind import KEY, Raw, use
+from tests.residents.mind import KEY, Raw, serving, use
 from tests.scripted import play
 
 both = pytest.mark.parametrize("api", ["anthropic", "openai"])
@@ -202,7 +202,31 @@ async def test_a_probe_is_recorded_first_and_counts_errors_apart(home, db, serve
     assert await rows(db, "SELECT * FROM wakes") == []
 
 
-# From scipy.stats.binomtest(count, of).proportion_ci(method="wilson").
+async def test_probe_wake_runs_on_one_model_and_probe_sweep_on_each(home, server):
+    with serving() as other:
+        server.habit, other.habit = placeholder_when_forced, lambda _: "No tool for me."
+        models = {"default": server.section("openai"), "idle": other.section("anthropic")}
+        tables = {"models": models, "residents": {"sage": {"model": "idle"}}}
+        home.settings_file.write_text(tomli_w.dumps(tables))
+        home.secrets_file.write_text(f"ANTHROPIC_API_KEY={KEY}\n")
+
+        code, out, _ = await ajar("probe", "wake", "--repeats", "1")
+        assert (code, len(other.requests), server.requests) == (0, 6, [])
+        assert "idle" in out and "0/3 (0%-56%)" in out and "default" not in out
+
+        code, out, _ = await ajar("probe", "sweep", "--repeats", "1", "--json")
+    found = json.loads(out)
+    assert code == 0 and (home.folder / "probes" / f"{found['hash'][:12]}.json").is_file()
+    assert [
+        (r["model"], r["shape"], r["errors"], r["any_tool"]["count"]) for r in found["results"]
+    ] == [
+        ("default", "natural", 1, 2),
+        ("default", "forced", 1, 0),
+        ("idle", "natural", 0, 0),
+        ("idle", "forced", 0, 0),
+    ]
+
+
 @pytest.mark.parametrize(
     ("count", "of", "interval"), [(0, 4, (0.0, 0.49)), (4, 4, (0.51, 1.0)), (5, 9, (0.267, 0.811))]
 )

@@ -1,6 +1,7 @@
 """A resident on SmolLM2-135M-Instruct, in this process and through the command line."""
 
 import asyncio
+import json
 import shutil
 
 import pytest
@@ -11,6 +12,7 @@ from ajar.settings import checked_settings
 from ajar.wiring import Plan, run_house
 from engines.loading import loaded
 from tests.council.story import do, entries
+from tests.residents.living import ajar
 
 pytestmark = pytest.mark.model
 
@@ -18,6 +20,18 @@ pytestmark = pytest.mark.model
 def runs_on(home, file):
     model = f'[models.default]\npath = "{file}"\ntemperature = 0\n'
     home.settings_file.write_text(model + "[residents.sage]\nsteps_per_wake = 1\n")
+
+
+async def test_ajar_wake_runs_a_local_model_and_prints_what_the_record_holds(home, db, tiny):
+    runs_on(home, tiny)
+    code, out, err = await ajar("wake", "--say", "Say hello in one sentence.", "--json")
+    assert code == 0, err
+    told, (recorded,) = json.loads(out), await entries(db, "wake")
+    assert (told["outcome"], told["tool_calls"]) == (recorded["outcome"], recorded["tools"])
+    assert told["outcome"] in ("spoke", "refused", "ceiling") and told["to"] == "journal"
+    calls = json.loads((await ajar("why", "1", "--wake", "--json"))[1])["calls"]
+    assert "> Say hello in one sentence." in calls[0]["prompt"][1]["content"]
+    assert calls[-1]["raw"] and told["text"] in calls[-1]["raw"]
 
 
 async def test_a_file_replaced_in_place_is_a_change_of_model(home, db, tiny, tmp_path):
