@@ -10,7 +10,7 @@ from house import record
 from house.channel import Channel
 from house.clock import iso
 from house.database import Database
-from house.errors import AjarError, UsageError
+from house.errors import UsageError
 from house.home import Home
 from house.text import one_line
 from letters import intake, shelf
@@ -38,10 +38,7 @@ class House:
             sender_id=f"terminal:{sender}", sender=sender, place="terminal", body=text
         )
         async with self._db.write() as tx:
-            verdict = await intake.receive(tx, self._settings, letter)
-        if isinstance(verdict, intake.TurnedAway):
-            raise AjarError(verdict.why)
-        return verdict.letter
+            return await intake.receive_or_raise(tx, self._settings, letter)
 
     async def letters(self) -> list[dict[str, Any]]:
         """As `ajar letters --json`: oldest first, and without their bodies."""

@@ -3,9 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from house.channel import Channel
 from house.database import Database
@@ -29,13 +27,10 @@ class Description:
     name: str
     section: str
     """Her `[models.NAME]`."""
-    model: str
-    local: bool
-    host: str | None
     wake_seconds: float
     room: str
     leaves: Sequence[str]
-    """What is sent to `host` because of her. Nothing, on a local model."""
+    """What is sent to her model's server because of her. Nothing, on a local model."""
 
 
 def effective(home: Home, settings: Settings) -> Settings:
@@ -109,9 +104,6 @@ def _describe(settings: Settings, key: str) -> Description:
     return Description(
         name=settings.name_of(key),
         section=str(section.model),
-        model=model.repo or (PurePath(model.path).name if model.path else model.name or "unnamed"),
-        local=model.local,
-        host=None if model.local else urlsplit(model.base_url).hostname,
         wake_seconds=section.wake_seconds,
         room=section.room,
         leaves=[] if model.local else leaves,

@@ -6,16 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel
 
-from council.fitting import cost, start_of
 from council.guide import Line
 from council.moves import MAILBOX, Move
-from council.nova import note
 from engines.engine import Engine
 from house import texts
 from house.channel import Item, Ready
 from house.database import Transaction
 from house.paths import WritePath
-from house.prompt import Block
+from house.prompt import Block, cost, note, start_of
 from house.text import counted, one_line
 
 BITE_ITEMS = 3

@@ -1,12 +1,11 @@
 """Makes prompts fit their context by design, and says so wherever something is left out."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from council.nova import note
 from engines.engine import Engine, size
-from house.prompt import Block, Prompt
-from house.text import head
+from house.prompt import Block, Prompt, note
+from house.prompt import cost as cost
+from house.prompt import start_of as start_of
 
 NOTE_TOKENS = 70
 """Room for one announcement of a cut."""
@@ -15,16 +14,6 @@ NOTE_TOKENS = 70
 def room_beside(engine: Engine, prompt: Prompt) -> int:
     """The tokens that can be added to `prompt`, with a quarter of the context left to answer in."""
     return engine.context * 3 // 4 - size(engine, prompt)
-
-
-def cost(engine: Engine, *blocks: Block) -> int:
-    return sum(engine.count(f"{block}\n\n") for block in blocks)
-
-
-def start_of(engine: Engine, block: Block, tokens: int) -> Block:
-    """As much of the block as fits, ending at a natural break."""
-    text = head(block.text, lambda text: cost(engine, replace(block, text=text)) <= tokens)
-    return replace(block, text=text)
 
 
 def fitted(engine: Engine, block: Block, tokens: int) -> list[Block]:

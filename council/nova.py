@@ -16,7 +16,7 @@ from house.database import Database
 from house.outcomes import Outcome, Passed, Refused, Silent, Spoke
 from house.paths import WritePath
 from house.prompt import Block, Prompt, assistant, user
-from house.record import HOUSE
+from house.prompt import note as note
 from house.settings import Settings
 from house.templates import Templates
 
@@ -75,11 +75,6 @@ class Nova:
         model = self.seats[question.seat]
         ask = partial(model.engine.choose, question.prompt, options, field)
         return await caller.call(self.db, model, question, ask, read)
-
-
-def note(text: str) -> Block:
-    """A few words of the house's own, which hold nothing from outside."""
-    return Block(WritePath.FRAME, HOUSE, text)
 
 
 def _as_speech(answer: Answer) -> Reading:

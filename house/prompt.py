@@ -1,10 +1,12 @@
 """Prompts, which are made of blocks that each name their write path and their source."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Literal
+from typing import Literal, Protocol
 
 from house.paths import WritePath
+from house.record import HOUSE
+from house.text import head
 
 Role = Literal["system", "user", "assistant", "tool"]
 Form = Literal["plain", "quoted", "unordered"]
@@ -56,6 +58,25 @@ def user(*blocks: Block) -> Message:
 
 def assistant(*blocks: Block) -> Message:
     return Message("assistant", blocks)
+
+
+def note(text: str) -> Block:
+    """A few words of the house's own, which hold nothing from outside."""
+    return Block(WritePath.FRAME, HOUSE, text)
+
+
+class CountsTokens(Protocol):
+    def count(self, text: str) -> int: ...
+
+
+def cost(engine: CountsTokens, *blocks: Block) -> int:
+    return sum(engine.count(f"{block}\n\n") for block in blocks)
+
+
+def start_of(engine: CountsTokens, block: Block, tokens: int) -> Block:
+    """As much of the block as fits, ending at a natural break."""
+    text = head(block.text, lambda text: cost(engine, replace(block, text=text)) <= tokens)
+    return replace(block, text=text)
 
 
 # Stored prompts are shown again through these two, so they are part of the database's format.

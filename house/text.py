@@ -6,12 +6,18 @@ from collections.abc import Callable
 
 # C0 and C1 controls but tab and newline, bidirectional overrides, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _BREAKS = [re.compile(p) for p in (r"\n\s*\n", r"\n", r"[.!?…][\"'”’)]*\s|[。！？]", r"\s")]
 
 
 def printable(text: str) -> str:
     """`text` with whatever could drive a terminal spelled out, as `\\x1b`."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def storable(text: str) -> str:
+    """SQLite cannot store half an emoji from a client, or a stray byte from a terminal."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def one_line(text: str, limit: int) -> str:

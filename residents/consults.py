@@ -7,10 +7,10 @@ from typing import Literal, get_args
 
 from house import record
 from house.database import Transaction
-from house.errors import AjarError, UsageError
+from house.errors import UsageError
 from house.settings import Settings
 from house.settings.residents import COUNCIL
-from house.text import one_line
+from house.text import one_line, storable
 from letters import intake, shelf
 from residents import schedule
 
@@ -61,7 +61,7 @@ async def ask(
 ) -> str:
     """The council gets a sealed letter, and any other resident a wake. Says what happens next."""
     resident, by = resident_named(settings, name), one_line(by, intake.NAME_CHARACTERS)
-    name, evidence = settings.name_of(resident), evidence.encode(errors="replace").decode().strip()
+    name, evidence = settings.name_of(resident), storable(evidence).strip()
     if about not in get_args(About):
         raise UsageError(f"A consult is about one of: {', '.join(get_args(About))}.")
     if not by:
@@ -183,7 +183,4 @@ async def _write(tx: Transaction, settings: Settings, about: str, evidence: str,
         f"What do you make of it? This is the evidence:\n\n{evidence}"
     )
     letter = intake.Incoming(sender_id=f"operator:{by}", sender=by, place="consult", body=body)
-    verdict = await intake.receive(tx, settings, letter)
-    if isinstance(verdict, intake.TurnedAway):
-        raise AjarError(verdict.why)
-    return verdict.letter
+    return await intake.receive_or_raise(tx, settings, letter)

@@ -9,12 +9,12 @@ from house import spend
 from house.clock import spoken
 from house.database import Transaction
 from house.paths import WritePath
-from house.prompt import Block, system, user
+from house.prompt import Block, note, system, user
 from house.record import HOUSE
 from house.settings.residents import COUNCIL
 from house.text import counted, one_line
 from residents import consults, memory, plaza, room, schedule, toolbox, wakes
-from residents.resident import Resident, note
+from residents.resident import Resident
 from residents.space import NOTE_TOKENS, Space
 from residents.wakes import Shown, Wake
 

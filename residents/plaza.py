@@ -104,10 +104,7 @@ async def _unseen(tx: Transaction, test: str, resident: str) -> dict[int, Messag
 async def _as_letter(tx: Transaction, settings: Settings, resident: str, text: str) -> int:
     name = settings.name_of(resident)
     letter = intake.Incoming(sender_id=_id_of(resident), sender=name, place="plaza", body=text)
-    verdict = await intake.receive(tx, settings, letter)
-    if isinstance(verdict, intake.TurnedAway):
-        raise AjarError(verdict.why)
-    return verdict.letter
+    return await intake.receive_or_raise(tx, settings, letter)
 
 
 def _id_of(resident: str) -> str:

@@ -5,10 +5,9 @@ import sqlite3
 from house.clock import spoken
 from house.database import Transaction
 from house.paths import WritePath
-from house.prompt import Block
+from house.prompt import Block, note
 from house.settings import Settings
 from house.text import counted
-from residents.resident import note
 from residents.space import NOTE_TOKENS, Space
 from residents.wakes import Wake
 

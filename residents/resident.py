@@ -11,7 +11,6 @@ from house.database import Database, Transaction
 from house.home import Home
 from house.paths import WritePath
 from house.prompt import Block
-from house.record import HOUSE
 from house.settings import Settings
 from house.settings.residents import ResidentSettings
 from house.templates import Templates
@@ -86,8 +85,3 @@ def templates_for(home: Home, settings: Settings, key: str) -> Templates:
         room=section.room,
         council=settings.council.name,
     )
-
-
-def note(text: str) -> Block:
-    """A few words of the house's own, which hold nothing from outside."""
-    return Block(WritePath.FRAME, HOUSE, text)

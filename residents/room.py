@@ -1,18 +1,15 @@
 """What members say in the shared channel, kept until a resident chooses to read it."""
 
-import re
 from dataclasses import dataclass
 
 from house.database import Transaction
-from house.text import one_line
+from house.text import one_line, storable
 from letters.intake import NAME_CHARACTERS, TurnedAway
 from letters.outbox import Post
 
 KEPT = 500
 """Older messages are dropped, unless they still wait for their addressee."""
 MOST_WAITING = 20
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ async def hear(tx: Transaction, said: Said) -> TurnedAway | None:
         said.sender_id,
         one_line(said.sender, NAME_CHARACTERS),
         said.at,
-        _SURROGATE.sub("\ufffd", said.text),
+        storable(said.text),
         said.addressee,
         said.addressee is not None,
     )
@@ -64,7 +61,7 @@ async def edit(tx: Transaction, key: str, text: str) -> None:
     else:
         await tx.run(
             "UPDATE room_messages SET text = ?1, read_to = 0 WHERE key = ?2 AND text != ?1",
-            _SURROGATE.sub("\ufffd", text),
+            storable(text),
             key,
         )
 

@@ -3,9 +3,7 @@
 from dataclasses import dataclass, replace
 
 from engines.engine import Engine
-from house.prompt import Block
-from house.text import head
-from residents.resident import note
+from house.prompt import Block, cost, note, start_of
 
 NOTE_TOKENS = 40
 """Room for one announcement of a cut."""
@@ -19,14 +17,14 @@ class Space:
     tokens: int
 
     def cost(self, *blocks: Block) -> int:
-        return sum(self.engine.count(f"{block}\n\n") for block in blocks)
+        return cost(self.engine, *blocks)
 
     def whole(self, *blocks: Block) -> list[Block]:
         """All of the blocks, or none."""
-        cost = self.cost(*blocks)
-        if cost > self.tokens:
+        needed = self.cost(*blocks)
+        if needed > self.tokens:
             return []
-        self.tokens -= cost
+        self.tokens -= needed
         return list(blocks)
 
     def start(self, block: Block, at_most: int | None = None) -> Block | None:
@@ -35,9 +33,7 @@ class Space:
         if self.cost(block) > tokens:
             if tokens < self.cost(replace(block, text="")) + LEAST_TOKENS + NOTE_TOKENS:
                 return None
-            whole, tokens = block, tokens - NOTE_TOKENS
-            text = head(block.text, lambda text: self.cost(replace(whole, text=text)) <= tokens)
-            block = replace(block, text=text)
+            block = start_of(self.engine, block, tokens - NOTE_TOKENS)
             self.tokens -= NOTE_TOKENS
         self.tokens -= self.cost(block)
         return block

@@ -10,11 +10,11 @@ from house.clock import spoken
 from house.database import Transaction
 from house.errors import AjarError
 from house.paths import WritePath
-from house.prompt import Block
+from house.prompt import Block, note
 from house.settings.residents import COUNCIL
 from house.text import counted, one_line
 from residents import files, memory, plaza, reading, schedule, wakes
-from residents.resident import Resident, note
+from residents.resident import Resident
 from residents.space import NOTE_TOKENS, Space
 from residents.wakes import Wake
 from senses import culture

@@ -18,11 +18,11 @@ from house.calls import Question
 from house.database import Transaction
 from house.outcomes import Refused, Silent, Spoke, Unparsed
 from house.paths import WritePath
-from house.prompt import Block
+from house.prompt import Block, note
 from residents import consults, loop_watch, room, schedule, toolbox, wakes
 from residents.ending import STEP, Ended, end
 from residents.opening import opening, steps_left
-from residents.resident import Resident, note
+from residents.resident import Resident
 from residents.space import NOTE_TOKENS, Space
 from residents.tools import Use
 from residents.wakes import Cause, Destination, Wake

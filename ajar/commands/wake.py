@@ -8,6 +8,7 @@ import typer
 from ajar.commands.common import Json, command, opened, print_json, print_text
 from house.errors import AjarError, UsageError
 from house.settings.residents import COUNCIL
+from house.text import storable
 
 app = typer.Typer()
 
@@ -46,7 +47,7 @@ async def wake(
             her = housed(home, settings, key, db, models[model])
             async with db.write() as tx:
                 await consulting.notice_changes_to(tx, her)
-            ended = await one_wake(her, "operator", say.encode(errors="replace").decode().strip())
+            ended = await one_wake(her, "operator", storable(say).strip())
     if ended.fault:
         raise AjarError(f"Wake {ended.wake.id} failed, and nothing was posted: {ended.fault}")
     tools = [step.tool or "unknown" for step in ended.steps]

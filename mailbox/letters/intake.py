@@ -1,6 +1,5 @@
 """Takes letters in, once each, and lets their senders change or withdraw them while sealed."""
 
-import re
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -8,16 +7,14 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from house import record
 from house.database import Transaction
+from house.errors import AjarError
 from house.settings import Settings
-from house.text import one_line
+from house.text import one_line, storable
 from letters import outbox
 from letters.letter import Address
 
 NAME_CHARACTERS = 32
 DAY = 24 * 3600
-
-# Half an emoji from a client, or a stray byte from a terminal. SQLite cannot store one.
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Incoming(BaseModel):
@@ -30,7 +27,7 @@ class Incoming(BaseModel):
     sender: Annotated[str, AfterValidator(lambda name: one_line(name, NAME_CHARACTERS))]
     place: str
     """She remembers a correspondence only within one place, such as one channel or one DM."""
-    body: Annotated[str, AfterValidator(lambda text: _SURROGATE.sub("\ufffd", text))]
+    body: Annotated[str, AfterValidator(storable)]
     key: str | None = None
     address: Address | None = None
     """Where the reply is posted. Without one it is only stored."""
@@ -85,6 +82,14 @@ async def receive(tx: Transaction, settings: Settings, incoming: Incoming) -> St
     await note(tx, letter, "stored")
     await _notify(tx, incoming, f"welcome:{incoming.sender_id}", sealed_notice(settings))
     return Stored(letter, new=True)
+
+
+async def receive_or_raise(tx: Transaction, settings: Settings, incoming: Incoming) -> int:
+    """The stored letter's id, for a sender who is told of a refusal by its error."""
+    verdict = await receive(tx, settings, incoming)
+    if isinstance(verdict, TurnedAway):
+        raise AjarError(verdict.why)
+    return verdict.letter
 
 
 async def earlier_verdict(tx: Transaction, key: str | None) -> Stored | TurnedAway | None:

@@ -9,8 +9,7 @@ from engines.engine import Sampling
 from engines.loading import loaded
 from house.errors import UsageError
 from house.outcomes import Fault
-from house.prompt import system, user
-from residents.resident import note
+from house.prompt import note, system, user
 from residents.wake import wake
 from tests.council.story import entries, rows
 from tests.residents.living import on_server, set_up

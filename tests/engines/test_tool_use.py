@@ -13,9 +13,8 @@ from engines.llama.sampling import Dice, Sampler
 from engines.llama.tool_use import LlamaToolUse
 from engines.llama.worker import Worker
 from engines.tools import CLOSES, OPENS, Conversation, Result, Round, Tool
-from house.prompt import system, user
+from house.prompt import note, system, user
 from house.settings.models import ModelSettings
-from residents.resident import note
 
 pytestmark = pytest.mark.model
 

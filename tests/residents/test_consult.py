@@ -186,9 +186,10 @@ def test_she_runs_on_claude_only_when_a_key_is_set_and_the_wiring_says_what_leav
     assert residence.models_needed(home, home.settings()) == {"default"}
     home.secrets_file.write_text("ANTHROPIC_API_KEY=sk-test")
     sage, quill = residence.described(home, home.settings())
-    assert (sage.local, sage.host, sage.model) == (False, "api.anthropic.com", "claude-sonnet-5-6")
+    model = checked_settings(home).models[sage.section]
+    assert (model.base_url, model.name) == ("https://api.anthropic.com", "claude-sonnet-5-6")
     assert any("members' names and messages" in what for what in sage.leaves)
-    assert (quill.name, quill.local, quill.leaves) == ("Quill", True, [])
+    assert (quill.name, quill.section, quill.leaves) == ("Quill", "default", [])
 
 
 async def test_a_house_can_do_without_sage(home, db):
