@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from house import erasure
+from council import wire
+from house import erasure, texts
 from house.database import Transaction
 from house.erasure import Clean
-from house.forgetting import Person
-from house.paths import WritePath
+from house.forgetting import Heard, Person
 from house.texts import ERASED
 
 
@@ -14,11 +14,6 @@ async def held(tx: Transaction, sender_id: str) -> list[str]:
     """Their answers on the wire, each with their name before it."""
     rows = await tx.rows("SELECT text FROM returns WHERE sender_id = ? ORDER BY id", sender_id)
     return [row["text"] for row in rows]
-
-
-async def senders(tx: Transaction) -> set[tuple[str, str]]:
-    rows = await tx.rows("SELECT sender_id, text FROM returns WHERE sender_id IS NOT NULL")
-    return {(id_, text.partition(": ")[0]) for id_, text in rows}
 
 
 async def is_busy(tx: Transaction) -> bool:
@@ -30,31 +25,26 @@ async def is_busy(tx: Transaction) -> bool:
     )
 
 
-async def take(tx: Transaction, sender_id: str, known_as: frozenset[str]) -> Person:
+async def take(tx: Transaction, sender_id: str) -> Person:
     """A return keeps its row, or her transmission would seem never to have been answered."""
-    answers = await held(tx, sender_id)
-    names = known_as | {answer.partition(": ")[0] for answer in answers}
     await tx.run(
         "UPDATE returns SET sender_id = NULL, text = ? WHERE sender_id = ?", ERASED, sender_id
     )
-    # By name too: she may have scanned one that was then edited or deleted.
-    labels = tuple(f"{name}: " for name in names)
-    shown = await tx.rows(
-        "SELECT id, text FROM texts WHERE path = ? AND text IS NOT NULL"
-        " AND author GLOB 'a member*'",
-        WritePath.OPENED.label,
+    theirs = await tx.rows(
+        "DELETE FROM wire_repliers WHERE sender_id = ? RETURNING reply, sender", sender_id
     )
-    return Person(
-        names,
-        shown=frozenset(
-            id_
-            for id_, text in shown
-            if text.startswith(labels) or any(text in answer for answer in answers)
-        ),
-    )
+    others = await tx.rows("SELECT reply FROM wire_repliers")
+    shown, others_shown = [
+        frozenset(await texts.shown_from(tx, (wire.source_of(row["reply"]) for row in rows)))
+        for rows in (theirs, others)
+    ]
+    names = frozenset(row["sender"] for row in theirs)
+    return Person(names, shown=shown, others_shown=others_shown)
 
 
-async def scrub(tx: Transaction, clean: Clean) -> None:
+async def scrub(tx: Transaction, clean: Clean, clean_near: Clean, heard: Heard) -> None:
+    answers = f"transmission {erasure.among(heard.transmissions)}"
+    await erasure.scrub(tx, clean_near, "returns", "text", where=answers)
     await erasure.scrub(tx, clean, "returns", "text")
     await erasure.scrub(tx, clean, "offers", "quote", "question")
     await erasure.scrub(tx, clean, "quotes", "line", "words")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from council import her_words
-from house import record
+from house import members, record
 from house.database import Transaction
 from house.errors import AjarError, UsageError
 from house.settings import Settings
@@ -98,9 +98,9 @@ async def _check(tx: Transaction, line: str) -> None:
             not earlier.public and (line in earlier.line or earlier.line in line)
         ):
             raise AjarError(f"She has been asked about {shown} already, and is not asked twice.")
-    for name in await shelf.member_names(tx):
+    for name in await members.names(tx):
         if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", line, re.IGNORECASE):
-            raise AjarError(f"{shown} names someone who wrote to her, so it cannot be published.")
+            raise AjarError(f"{shown} names someone who wrote here, so it cannot be published.")
 
 
 def _signed(by: str) -> str:

@@ -89,9 +89,18 @@ async def member_answers(
     so_far = await tx.value("SELECT count(*) FROM returns WHERE transmission = ?", transmission)
     if so_far >= RETURNS_PER_TRANSMISSION:
         return False
-    text = f"{one_line(sender, NAME_CHARACTERS)}: {printable(text)}"
-    await _return(tx, transmission, key, "a member, on the wire", sender_id, text, True)
+    sender = one_line(sender, NAME_CHARACTERS)
+    reply = await tx.value(
+        "INSERT INTO wire_repliers VALUES (NULL, ?, ?) RETURNING reply", sender_id, sender
+    )
+    text = f"{sender}: {printable(text)}"
+    await _return(tx, transmission, key, source_of(reply), sender_id, text, True)
     return True
+
+
+def source_of(reply: int) -> str:
+    """A source is never erased, so it tells members' replies apart by number."""
+    return f"a member, in reply {reply} on the wire"
 
 
 async def withdraw(tx: Transaction, key: str) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 
 from house import record, texts
@@ -18,18 +18,23 @@ async def erase(
     tx: Transaction,
     left: Mapping[int, str | None],
     clean: Clean,
+    first: Mapping[int, Clean],
     echoes: Collection[str],
     facts: Mapping[str, object],
 ) -> int:
     """Gives each text what is `left` of it, and returns the entry that puts this on the record.
 
+    Every body goes through `clean`, and those of the entries in `first` through theirs before it.
     `echoes` are what models and servers said about a letter, which bodies and alarms repeat.
     """
     clean = partial(without, echoes, clean)
     made = [await _of_text(tx, text, remains) for text, remains in left.items()]
     bodies = []
     async for rows in tx.batches("SELECT seq, body FROM record_bodies"):
-        bodies += [(seq, new) for seq, body in rows if (new := in_json(clean, body)) != body]
+        for seq, body in rows:
+            new = in_json(clean, in_json(first[seq], body) if seq in first else body)
+            if new != body:
+                bodies.append((seq, new))
     made = sorted(made + [await _of_body(tx, seq, body) for seq, body in bodies])
     await scrub(tx, clean, "alarms", "message")
 
@@ -44,6 +49,15 @@ async def erase(
     # FTS5 only masks a deleted word, until its segments are merged.
     await tx.run("INSERT INTO texts_index (texts_index) VALUES ('optimize')")
     return entry
+
+
+async def entries_from(tx: Transaction, wakes: Iterable[int]) -> list[int]:
+    """Those whose bodies hold what was written in these wakes."""
+    rows = await tx.rows(
+        "SELECT seq FROM record_bodies CROSS JOIN record USING (seq)"
+        f" WHERE json_extract(facts, '$.wake') {among(wakes)}"
+    )
+    return [row["seq"] for row in rows]
 
 
 async def changes(tx: Transaction, entry: int) -> list[Change]:
@@ -65,6 +79,12 @@ async def scrub(
             changed += [(left, id_) for id_, text in rows if (left := clean(text)) != text]
         for left, id_ in changed:
             await tx.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", left, id_)
+
+
+def among(values: Iterable[int | str]) -> str:
+    """The end of a `where` for `scrub`, as in `id IN (1, 2)`."""
+    listed = json.dumps(list(values)).replace("'", "''")
+    return f"IN (SELECT value FROM json_each('{listed}'))"
 
 
 def without(echoes: Collection[str], clean: Clean, text: str) -> str:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 from house import blocks, calls, texts
 from house.database import Transaction
-from house.forgetting import Person
+from house.forgetting import Heard, Person
 from house.trace import as_phrase
 from house.traces import (
     RUN,
@@ -31,8 +31,6 @@ NAME_COINCIDENCES = 2
 HOLDERS_JUDGED = 200
 SHORTEST_NAME_PART = 3
 
-_MEMBERS = ("room message", "a member")
-"""How the authors of members' messages begin. One may have named the person first."""
 _WORDING = [path.label for path in blocks.WORDING]
 
 
@@ -49,20 +47,20 @@ class Found:
 
 
 async def follow(
-    tx: Transaction, person: Person, others: Collection[str], inside: Collection[int]
+    tx: Transaction, person: Person, others: Collection[str], inside: Collection[int], heard: Heard
 ) -> Found:
     """`others` are other people's names, and `inside` the letters that no member wrote."""
     labelled = await _labelled(tx, person.names)
     origins = {*person.shown, *labelled}
     holders: set[int] = set(labelled)
     names, common, near = set(), set(), set()
-    taken = {word.casefold() for name in others for word in (name, *name.split())}
+    taken = {_bare(word) for name in others for word in (name, *name.split())}
     parts = {p for name in person.names for p in name.split() if len(p) >= SHORTEST_NAME_PART}
     for name in person.names | parts:
         rows = await _holding_name(tx, name)
         if rows is None:
             continue
-        if name.casefold() not in taken and await _alone(tx, rows, origins, NAME_COINCIDENCES):
+        if _bare(name) not in taken and await _alone(tx, rows, origins, person, NAME_COINCIDENCES):
             names.add(name)
             holders |= {row["id"] for row in rows}
         elif name in person.names:
@@ -73,21 +71,29 @@ async def follow(
     phrases = set()
     for phrase, outputs in (await _repeated(tx, person.shown)).items():
         rows = await _holding_phrase(tx, phrase, HOLDERS_JUDGED)
-        if await _alone(tx, rows, origins, 0):
+        if await _alone(tx, rows, origins, person, 0):
             phrases.add(phrase)
             holders |= outputs | {row["id"] for row in await _holding_phrase(tx, phrase, -1)}
 
-    near -= labelled.keys()
+    near -= labelled.keys() | person.others_shown
+    near |= {row["id"] for row in await _texts(tx, "letter", heard.letters)}
     traces = Traces(frozenset(names), frozenset(phrases))
     near_them = replace(traces, common_names=frozenset(common))
     left: dict[int, str | None] = {}
+    holders -= person.shown
     for id_, text in await _texts(tx, "id", holders | near) + await _texts(tx, "letter", inside):
         remains = (near_them if id_ in near else traces).removed_from(labelled.get(id_, text))
         if remains != text:
             left[id_] = remains
-    whole = await _texts(tx, "id", person.shown) + await _texts(tx, "letter", person.letters)
+    theirs_alone = person.shown - person.others_shown
+    whole = await _texts(tx, "id", theirs_alone) + await _texts(tx, "letter", person.letters)
     left |= dict.fromkeys(row["id"] for row in whole)
     return Found(traces, near_them, left, await _echoes(tx, person.letters))
+
+
+def _bare(name: str) -> Phrase:
+    """Neither case nor punctuation makes it another name."""
+    return words_in(name.casefold()) or (name,)
 
 
 async def _labelled(tx: Transaction, names: Collection[str]) -> dict[int, str]:
@@ -108,7 +114,7 @@ async def _holding_name(tx: Transaction, name: str) -> list[sqlite3.Row] | None:
     like = " OR ".join(["instr(lower(text), lower(?))"] * len(forms))
     for wording in (True, False):
         async for batch in tx.batches(
-            "SELECT id, author, path, call, text FROM texts WHERE letter IS NULL"
+            "SELECT id, path, call, text FROM texts WHERE letter IS NULL"
             f" AND coalesce(path, '') IN (SELECT value FROM json_each(?)) = ? AND ({like})",
             json.dumps(_WORDING),
             wording,
@@ -123,7 +129,7 @@ async def _holding_name(tx: Transaction, name: str) -> list[sqlite3.Row] | None:
 async def _holding_phrase(tx: Transaction, phrase: Phrase, limit: int) -> list[sqlite3.Row]:
     words = " ".join(phrase)
     return await tx.rows(
-        "SELECT id, author, path, call FROM texts_index"
+        "SELECT id, path, call FROM texts_index"
         " CROSS JOIN texts ON id = texts_index.rowid"
         " WHERE texts_index MATCH ? AND letter IS NULL ORDER BY texts_index.rowid LIMIT ?",
         f"{as_phrase(words)} OR {as_phrase('n' + words)}",  # as it is after \n in a tool call
@@ -161,13 +167,18 @@ async def _repeated(tx: Transaction, shown: Collection[int]) -> dict[Phrase, set
 
 
 async def _alone(
-    tx: Transaction, holders: list[sqlite3.Row], origins: set[int], coincidences: int
+    tx: Transaction,
+    holders: list[sqlite3.Row],
+    origins: set[int],
+    person: Person,
+    coincidences: int,
 ) -> bool:
+    """Nothing may hold it before they do but another member, who may have named them first."""
     arrived = False
     async for holder, derived in _walk(tx, holders[:HOLDERS_JUDGED], origins):
         arrived |= derived
         coincidences -= not derived
-        if coincidences < 0 or not (arrived or holder["author"].startswith(_MEMBERS)):
+        if coincidences < 0 or not (arrived or holder["id"] in person.others_shown):
             return False
     return True
 

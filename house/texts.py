@@ -1,7 +1,9 @@
 """Stores each text once, however many prompts hold it, with how it first entered."""
 
 import hashlib
+import json
 import secrets
+from collections.abc import Iterable
 
 from house.database import Transaction
 from house.paths import WritePath
@@ -47,3 +49,13 @@ async def keep(
             call,
         )
     )
+
+
+async def shown_from(tx: Transaction, sources: Iterable[str]) -> dict[int, str]:
+    """The texts, by id, that prompts held from these sources and that are not erased whole."""
+    rows = await tx.rows(
+        "SELECT DISTINCT texts.id, texts.text FROM blocks JOIN texts ON texts.id = blocks.text"
+        " WHERE texts.text IS NOT NULL AND source IN (SELECT value FROM json_each(?))",
+        json.dumps(list(sources)),
+    )
+    return {row["id"]: row["text"] for row in rows}

@@ -125,6 +125,13 @@ CREATE TABLE returns (
 CREATE INDEX returns_by_transmission ON returns (transmission);
 CREATE INDEX returns_sealed ON returns (id) WHERE opened = 0;
 
+-- It outlives a reply that is edited or deleted, so that what she scanned of it can be erased.
+CREATE TABLE wire_repliers (
+    reply INTEGER PRIMARY KEY AUTOINCREMENT,  -- named in the return's source
+    sender_id TEXT NOT NULL,
+    sender TEXT NOT NULL
+) STRICT;
+
 -- Lines of hers that an operator asks to publish.
 CREATE TABLE quotes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -127,3 +127,11 @@ CREATE TABLE setups (
     digests TEXT NOT NULL,  -- JSON, by what a consult can be about
     last_change TEXT  -- a sentence, for her state
 ) STRICT, WITHOUT ROWID;
+
+-- Each person of whom anything is stored, with each name that they have used.
+CREATE VIEW members (sender_id, name) AS
+SELECT sender_id, sender FROM letters WHERE sender_id != 'forgotten'
+    AND sender_id NOT GLOB 'resident:*' AND sender_id NOT GLOB 'operator:*'
+UNION SELECT sender_id, sender FROM wire_repliers
+UNION SELECT sender_id, sender FROM room_messages
+UNION SELECT sender_id, '' FROM room_readings;  -- their messages may all have left the room

@@ -4,9 +4,10 @@ import asyncio
 from dataclasses import replace
 from functools import partial
 
+from ajar.pages import acts
 from bot import forgetting as door
 from council import forgetting as council
-from house import alarms, erasure, forgetting
+from house import alarms, erasure, forgetting, members
 from house.database import Database, Transaction
 from house.errors import AjarError, StorageError
 from house.following import follow
@@ -25,7 +26,7 @@ ALARM = "erasure"
 
 async def identify(tx: Transaction, sender: str) -> str:
     """From an id, a bare Discord id or a name. An id wins, since anyone can take it as a name."""
-    known, given = await _everyone(tx), one_line(sender, 200)
+    known, given = await members.everyone(tx), one_line(sender, 200)
     name = one_line(sender, intake.NAME_CHARACTERS)
     found = {id_ for id_, _ in known if id_ in (given, f"discord:{given}")}
     found = found or {id_ for id_, called in known if name and called == name}
@@ -66,23 +67,23 @@ async def _due(tx: Transaction, running: bool) -> list[Request]:
 async def _erase(tx: Transaction, home: Home, request: Request) -> None:
     sender_id = request.sender_id
     await intake.withdraw_all(tx, sender_id)
-    person, wakes = await residents.take(tx, sender_id)
-    person |= await mail.take(tx, sender_id)
-    # Anyone can take any name, so a new one counts only for those who have left something here.
-    if request.name and person.names:
+    person, heard = await residents.take(tx, sender_id)
+    person |= await mail.take(tx, sender_id) | await council.take(tx, sender_id)
+    others = await members.names(tx)
+    # Anyone can take any name, so a new one counts only if it is nobody else's, and only for
+    # those who have left something here.
+    if request.name and person.names and request.name not in others:
         person |= Person(frozenset([request.name]))
-    person |= await council.take(tx, sender_id, person.names)
     await door.take(tx, sender_id)
     # A mention holds their id.
     mention = {sender_id.removeprefix("discord:")} if sender_id.startswith("discord:") else set()
     person = replace(person, names=frozenset(filter(None, person.names | mention)))
 
-    others = {name for _, name in await _everyone(tx)}
-    found = await follow(tx, person, others, await mail.from_inside(tx))
-    clean = found.traces.removed_from
-    await mail.scrub(tx, clean, partial(erasure.without, found.echoes, clean))
-    await council.scrub(tx, clean)
-    await residents.scrub(tx, clean, found.near_them.removed_from, wakes)
+    found = await follow(tx, person, others, await mail.from_inside(tx), heard)
+    clean, near = found.traces.removed_from, found.near_them.removed_from
+    await mail.scrub(tx, clean, partial(erasure.without, found.echoes, clean), near, heard)
+    await council.scrub(tx, clean, near, heard)
+    await residents.scrub(tx, clean, near, heard)
     await learner.scrub(tx, clean)
     copies = older_copies(home.database_file)
     try:
@@ -96,10 +97,10 @@ async def _erase(tx: Transaction, home: Home, request: Request) -> None:
         "common_name": not person.names - mention <= found.traces.names,
         "older_copies": len(copies),
     }
-    entry = await erasure.erase(tx, found.left, clean, found.echoes, facts)
+    first: dict[int, erasure.Clean] = dict.fromkeys(
+        await erasure.entries_from(tx, heard.wakes), near
+    )
+    first |= await acts.to_erase(tx, person.names, found.left)
+    entry = await erasure.erase(tx, found.left, clean, first, found.echoes, facts)
     await alarms.clear(tx, ALARM)
     await forgetting.erased(tx, request, entry)
-
-
-async def _everyone(tx: Transaction) -> set[tuple[str, str]]:
-    return await mail.senders(tx) | await council.senders(tx) | await residents.senders(tx)

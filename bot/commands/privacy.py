@@ -13,7 +13,7 @@ from bot.commands.common import Buttons, Commands, Interaction, acknowledge, tel
 from bot.contents import identifier
 from council import forgetting as council
 from council.seats import EXECUTIVE
-from house import forgetting, record
+from house import forgetting, members, record
 from house.places import Place
 from house.text import counted, one_line
 from letters import forgetting as mail
@@ -99,8 +99,7 @@ class Confirmation(Buttons):
         db, user = interaction.client.db, interaction.user
         sender_id, name = identifier(user.id), one_line(user.display_name, intake.NAME_CHARACTERS)
         async with db.write() as tx:
-            known = [await part.senders(tx) for part in (mail, council, residents)]
-            if not any(id_ == sender_id for senders in known for id_, _name in senders):
+            if sender_id not in dict(await members.everyone(tx)):
                 await door.take(tx, sender_id)
                 request = None
             else:

@@ -7,7 +7,7 @@ from house import erasure
 from house.clock import iso
 from house.database import Transaction
 from house.erasure import Clean
-from house.forgetting import Person
+from house.forgetting import Heard, Person
 from house.texts import ERASED
 
 FORGOTTEN = "forgotten"
@@ -24,15 +24,6 @@ async def held(tx: Transaction, sender_id: str) -> list[dict[str, Any]]:
         sender_id,
     )
     return [dict(row) | {"at": iso(row["at"])} for row in rows]
-
-
-async def senders(tx: Transaction) -> set[tuple[str, str]]:
-    """Each person's id, with each name that they have used."""
-    rows = await tx.rows(
-        f"SELECT DISTINCT sender_id, sender FROM letters WHERE NOT {_NO_MEMBER} AND sender_id != ?",
-        FORGOTTEN,
-    )
-    return {(id_, name) for id_, name in rows}
 
 
 async def from_inside(tx: Transaction) -> list[int]:
@@ -60,8 +51,15 @@ async def take(tx: Transaction, sender_id: str) -> Person:
     return Person(frozenset(row["sender"] for row in rows), frozenset(row["id"] for row in rows))
 
 
-async def scrub(tx: Transaction, clean: Clean, clean_alarm: Clean) -> None:
+async def scrub(
+    tx: Transaction, clean: Clean, clean_alarm: Clean, clean_near: Clean, heard: Heard
+) -> None:
     """Other members' letters, and her replies to them, are theirs and stay as they are."""
+    sent = f"letter {erasure.among(heard.letters)}"
+    posted = f"post IN (SELECT id FROM posts WHERE key {erasure.among(heard.posts)})"
+    await erasure.scrub(tx, clean_near, "letter_bodies", "body", where=sent)
+    await erasure.scrub(tx, clean_near, "replies", "text", where=sent)
+    await erasure.scrub(tx, clean_near, "post_parts", "text", where=posted)
     await erasure.scrub(tx, clean, "letter_bodies", "body", where=_FROM_INSIDE)
     await erasure.scrub(tx, clean, "replies", "text", where=_FROM_INSIDE)
     of = "post IN (SELECT id FROM posts WHERE purpose IN ({}))".format

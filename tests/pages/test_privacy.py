@@ -7,7 +7,9 @@ import pytest
 
 from council import force, offers, quotes
 from house import alarms
+from house.errors import AjarError
 from house.outcomes import Fault
+from residents import room
 from tests.house.command import ajar
 from tests.pages.houses import (
     Feed,
@@ -22,6 +24,7 @@ from tests.pages.houses import (
     text_of,
 )
 from tests.scripted import make_nova, write
+from tests.upkeep.stories import forget, reply
 
 HOSTILE = """</title></style></svg><script>alert(1)</script><img src=//example.org onerror="x">"""
 
@@ -125,6 +128,45 @@ async def test_a_sender_who_is_forgotten_does_not_surface_in_a_reason(db, home):
     assert "It is about" in text
     assert "mallory" not in text.lower()
     assert "It verified." in text
+
+
+@pytest.mark.parametrize(
+    ("why", "printed"),
+    [
+        ("It is WILL again.", "It is [erased] again."),
+        ("He wrote “my mother is ill and I am far” twice.", "He wrote “[erased]” twice."),
+        ("She told him that nobody is far from home.", "She told him [erased]."),
+        ("She asks: will it rain on the roof tonight?", "She asks: [erased] [left out]?"),
+    ],
+)
+async def test_what_a_reason_left_out_stays_out_once_its_sender_is_forgotten(
+    nova, db, home, script, why, printed
+):
+    script.thinks("Will it rain on the roof tonight?")
+    await live(nova, "PASS")
+    await write(db, "Will", "Dear Nova, my mother is ill and I am far away.")
+    script.replies("Know that nobody is far from home.")
+    await live(nova, "OPEN mailbox", "PASS")
+    await overrule(db, why=why)
+    await forget(home, db, "terminal:Will")
+    text = await text_of(db, home)
+    assert f"thinks about. {printed} " in text and "It verified." in text
+
+
+async def test_whoever_spoke_in_the_room_or_on_the_wire_is_in_no_reason_and_no_line(
+    nova, db, home, script
+):
+    script.thinks("Zqroom and Zqwire are kind.")
+    await live(nova, "SEND room", "PASS")
+    async with db.write() as tx:
+        await room.hear(tx, room.Said("1", "discord:7", "Zqroom", tx.now, "Hello."))
+    await reply(db, 8, "Zqwire", "Hello.")
+    await overrule(db, why="For Zqroom, and Zqwire.")
+    assert "For [left out], and [left out]." in await text_of(db, home)
+    for line in ("Zqroom and", "Zqwire are kind."):
+        with pytest.raises(AjarError, match="names someone"):
+            async with db.write() as tx:
+                await quotes.request(tx, nova.settings, [line], "Grace")
 
 
 async def test_a_reason_that_she_repeats_is_still_the_operators(nova, db, home, script):

@@ -2,15 +2,19 @@
 
 import subprocess
 from contextlib import asynccontextmanager
+from uuid import uuid4
 
 from ajar.housing import housed
 from ajar.upkeep.forgetting import carry_out
 from bot import client
+from council import wire
 from council.deep import deep_cycle
 from engines.loading import loaded
 from house import forgetting
 from house.bell import Bell
 from house.database import Database
+from letters.letter import Address
+from letters.outbox import Post
 from residents.wake import wake
 from tests.scripted import Script, make_nova, play
 
@@ -47,13 +51,21 @@ async def erasure(home):
         await forget(home, db, "terminal:Zqada")
 
 
-async def forget(home, db, sender_id):
+async def forget(home, db, sender_id, name=None):
     """Returns the receipt."""
     async with db.write() as tx:
-        request = await forgetting.ask(tx, sender_id)
+        request = await forgetting.ask(tx, sender_id, name)
     await carry_out(home, db, running=False)
     async with db.read() as tx:
         return await forgetting.receipt(tx, request)
+
+
+async def reply(db, user, name, text):
+    """A member answers her first transmission. Returns the reply's key."""
+    post, key = Post(1, "transmission:1", "transmission", "Nova", Address(3), None), uuid4().hex
+    async with db.write() as tx:
+        await wire.member_answers(tx, post, key, f"discord:{user}", name, text)
+    return key
 
 
 async def count(db, rows):

@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from council import offers, quotes
+from council import offers, quotes, wire
 from house import forgetting
 from house.errors import AjarError
 from house.verify import verify
@@ -14,7 +14,7 @@ from residents.wake import wake
 from tests.pages.houses import ask_to_quote, text_of
 from tests.scripted import play, write
 from tests.upkeep import stories
-from tests.upkeep.stories import count, forget, found_in
+from tests.upkeep.stories import count, forget, found_in, reply
 
 
 async def column(db, sql):
@@ -25,7 +25,7 @@ async def column(db, sql):
 
 async def say(db, user, name, text):
     async with db.write() as tx:
-        await room.hear(tx, room.Said(f"{user} {text}", f"discord:{user}", name, tx.now, text))
+        await room.hear(tx, room.Said(str(user), f"discord:{user}", name, tx.now, text))
 
 
 @pytest.fixture
@@ -104,3 +104,95 @@ async def test_a_plaza_message_and_a_consult_lose_the_name(home, db, sage, steps
     assert await column(db, "SELECT text FROM plaza") == ["[erased] came."]
     assert await count(db, "consults WHERE evidence = 'It misspelt [erased].'") == 2
     assert await column(db, "SELECT answer FROM consults WHERE wake") == ["Ask [erased]."]
+
+
+SHOWN = "SELECT DISTINCT texts.text FROM blocks JOIN texts ON texts.id = blocks.text WHERE"
+
+
+async def test_a_namesake_keeps_their_replies_on_the_wire(home, db, nova):
+    await play(nova, "SEND room", "PASS")
+    for user, text in [(7, "zqhers"), (8, "zqhis"), (7, "Yes"), (8, "Yes")]:
+        await reply(db, user, "Sam", text)
+    await play(nova, "OPEN wire", "PASS")
+    await forget(home, db, "discord:7")
+    assert not found_in(home, "zqhers")
+    his = ["Sam: zqhis", "Sam: Yes"]
+    assert await column(db, "SELECT text FROM returns WHERE sender_id NOT NULL") == his
+    assert set(await column(db, f"{SHOWN} blocks.path = 'opened'")) == {*his, None}
+    await forget(home, db, "discord:8")
+    assert await column(db, f"{SHOWN} blocks.path = 'opened'") == [None]
+
+
+async def test_taking_a_members_nickname_erases_nothing_of_theirs(home, db, nova):
+    await write(db, "Zqbob", "Hello.")
+    await play(nova, "SEND room", "PASS")
+    await reply(db, 8, "Zqbob", "zqhis")
+    await reply(db, 7, "Zqbob: hi", "Hello.")
+    await play(nova, "OPEN wire", "PASS")
+    his = "texts WHERE text GLOB '*\"Zqbob\"*' OR text = 'Zqbob: zqhis'"
+    assert await count(db, his) == 2
+    await forget(home, db, "discord:7", "Zqbob")
+    assert await count(db, his) == 2
+
+
+async def test_a_reply_that_she_scanned_is_erased_though_it_was_deleted_since(home, db, nova):
+    await play(nova, "SEND room", "PASS")
+    key = await reply(db, 7, "Zqada", "zqregret")
+    await play(nova, "SCAN wire", "PASS")
+    async with db.write() as tx:
+        await wire.withdraw(tx, key)
+    assert await count(db, "texts WHERE text LIKE '%zqregret%'")
+    await forget(home, db, "discord:7")
+    assert not found_in(home, "zqada", "zqregret")
+
+
+async def test_a_name_is_erased_though_its_message_has_left_the_room(home, db, sage, steps):
+    await say(db, 7, "Zqada", "Hello.")
+    steps({"read_room": {}}, "Welcome, Zqada.")
+    await wake(sage, "clock")
+    async with db.write() as tx:
+        await room.withdraw(tx, "7")
+    await forget(home, db, "discord:7")
+    assert not found_in(home, "zqada")
+    assert await column(db, f"{SHOWN} source GLOB 'room *'") == [None]
+
+
+@pytest.mark.parametrize("where", ["room", "wire"])
+async def test_a_name_is_new_though_another_member_said_it_first(
+    home, db, nova, sage, steps, where
+):
+    await play(nova, "SEND room", "PASS")
+    for said in [(8, "Bob", "Where is Zqada?"), (7, "Zqada", "Here.")]:
+        if where == "room":
+            await say(db, *said)
+            steps({"read_room": {}}, "")
+            await wake(sage, "clock")
+        else:
+            await reply(db, *said)
+            await play(nova, "OPEN wire", "PASS")
+    assert "also a word" not in await forget(home, db, "discord:7")
+    assert not found_in(home, "zqada")
+
+
+async def test_a_common_name_goes_from_all_that_a_wake_which_heard_them_sent_out(
+    home, db, nova, sage, steps
+):
+    steps("Will zqrain come?")
+    await wake(sage, "clock")
+    await say(db, 7, "Will", "Hello.")
+    nova.channels[3].targets["sage"] = "Sage"
+    await play(nova, "SEND sage", "PASS")
+    steps({"read_room": {}}, {"write_letter": {"text": "Will zqwrote."}}, "Will zqspoke.")
+    await wake(sage, "clock")
+    steps({"read_room": {}}, "I refuse. Will zqasked.")
+    await wake(sage, "clock")
+    await play(nova, "OPEN mailbox", "OPEN wire", "PASS")
+    assert await count(db, "returns WHERE text = 'Will zqspoke.'")
+    assert await count(db, "record_bodies WHERE body LIKE '%Will zqasked%'")
+    await forget(home, db, "discord:7")
+    assert not found_in(home, "Will zqwrote", "Will zqspoke", "Will zqasked")
+    assert await column(db, "SELECT text FROM post_parts") == [
+        "**Sage:** Will zqrain come?",
+        "**Sage:** [erased] zqspoke.",
+        "**Sage:** I refuse. [erased] zqasked.",
+    ]
