@@ -12,7 +12,7 @@ from house.database import Transaction
 from house.home import Home
 from house.settings import Settings
 from house.settings.residents import COUNCIL
-from residents import consults
+from residents import changes, consults
 from residents.consults import About
 from residents.resident import Resident
 
@@ -34,9 +34,9 @@ async def notice_changes(tx: Transaction, home: Home, settings: Settings) -> Non
     }
     await consults.collect_replies(tx, settings)
     cycle = await cycles.count(tx)
-    await consults.notice(tx, settings, COUNCIL, _council(home, settings, weights), cycle)
+    await changes.notice(tx, settings, COUNCIL, _council(home, settings, weights), cycle)
     for key in settings.residents:
-        await consults.notice(tx, settings, key, _resident(home, settings, key, weights), cycle)
+        await changes.notice(tx, settings, key, _resident(home, settings, key, weights), cycle)
 
 
 async def notice_changes_to(tx: Transaction, her: Resident) -> None:
@@ -44,7 +44,7 @@ async def notice_changes_to(tx: Transaction, her: Resident) -> None:
     engine = her.model.engine
     weights = {her.model.name: engine.base.sha256} if isinstance(engine, Adaptable) else {}
     setup = _resident(her.home, her.settings, her.key, weights)
-    await consults.notice(tx, her.settings, her.key, setup, await cycles.count(tx))
+    await changes.notice(tx, her.settings, her.key, setup, await cycles.count(tx))
 
 
 def _council(home: Home, settings: Settings, weights: Weights) -> dict[About, object]:

@@ -1,6 +1,5 @@
 """What `OPEN`, `SCAN` and `SKIP` put before her, in parts where it is too long."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -120,7 +119,7 @@ def _mark(item: Item) -> str:
 
 async def cursor_of(tx: Transaction, channel: str) -> Cursor:
     stored = await tx.value("SELECT cursor FROM cursors WHERE channel = ?", channel)
-    return Cursor.model_validate(json.loads(stored or "{}"))
+    return Cursor.model_validate_json(stored or "{}")
 
 
 async def move_cursor(tx: Transaction, channel: str, cursor: Cursor) -> None:

@@ -1,7 +1,5 @@
-"""Asks a resident before she is changed, keeps her answer, and notices unconsulted changes."""
+"""Asks a resident before she is changed, and keeps her answer."""
 
-import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -131,42 +129,7 @@ async def collect_replies(tx: Transaction, settings: Settings) -> None:
                 await answered(tx, actor, consult.id, reply)
 
 
-async def notice(
-    tx: Transaction, settings: Settings, resident: str, setup: Mapping[About, object], cycle: int
-) -> None:
-    """Logs whatever differs from her last setup. One answer covers one change to one thing."""
-    now = {about: record.digest(value) for about, value in setup.items()}
-    stored = await tx.value("SELECT digests FROM setups WHERE resident = ?", resident)
-    await tx.run(
-        "INSERT INTO setups (resident, digests) VALUES (?, ?)"
-        " ON CONFLICT DO UPDATE SET digests = excluded.digests",
-        resident,
-        record.canonical(now),
-    )
-    changed = [about for about in now if stored and json.loads(stored)[about] != now[about]]
-    covered = [about for about in changed if await _spend(tx, resident, about)]
-    told = []
-    for consulted in (True, False):
-        if what := [in_words(about) for about in changed if (about in covered) == consulted]:
-            facts = {"cycle": cycle, "changed": what, "consulted": consulted}
-            facts |= {"resident": settings.name_of(resident), "section": resident}
-            await record.append(tx, record.Kind.CHANGE, record.HOUSE, facts)
-            told.append(
-                f"After {settings.council.name}'s cycle {cycle}, your {' and '.join(what)} changed."
-                f" You were {'' if consulted else 'not '}consulted."
-            )
-    if told:
-        await tx.run(
-            "UPDATE setups SET last_change = ? WHERE resident = ?", " ".join(told), resident
-        )
-
-
-async def last_change(tx: Transaction, resident: str) -> str | None:
-    told: str | None = await tx.value("SELECT last_change FROM setups WHERE resident = ?", resident)
-    return told
-
-
-async def _spend(tx: Transaction, resident: str, about: About) -> bool:
+async def use_up(tx: Transaction, resident: str, about: About) -> bool:
     """Whether she had answered. A consult that the change overtook covers no later one."""
     rows = await tx.rows(
         "UPDATE consults SET spent = 1 WHERE resident = ? AND about = ? AND NOT spent"

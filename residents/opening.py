@@ -13,7 +13,7 @@ from house.prompt import Block, note, system, user
 from house.record import HOUSE
 from house.settings.residents import COUNCIL
 from house.text import counted, one_line
-from residents import consults, memory, plaza, room, schedule, toolbox, wakes
+from residents import changes, consults, memory, plaza, room, schedule, toolbox, wakes
 from residents.resident import Resident
 from residents.space import NOTE_TOKENS, Space
 from residents.wakes import Shown, Wake
@@ -78,7 +78,7 @@ async def _news(tx: Transaction, resident: Resident, wake: Wake) -> Block:
         messages=await plaza.left_today(tx, settings, key),
         extra_wakes=await schedule.extras_left(tx, settings, key, tx.now),
         dollars=model.settings.prices and f"{max(dollars, 0):.2f}",
-        change=await consults.last_change(tx, key),
+        change=await changes.last(tx, key),
     )
     return Block(WritePath.RESIDENT_NEWS, HOUSE, text)
 

@@ -1,6 +1,5 @@
 """Probes of the wake's shape. They count tool calls in fresh wakes, and never judge prose."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -16,7 +15,6 @@ SHAPES: tuple[Shape, ...] = ("natural", "forced")
 
 STEPS = 2
 ANSWER_TOKENS = 120
-Z = 1.959964
 
 
 @dataclass(frozen=True)
@@ -109,9 +107,10 @@ class Share:
         count, n = sum(results), len(results)
         if not n:
             return cls(0, 0, 0.0, 1.0)
-        centre = (count + Z**2 / 2) / (n + Z**2)
-        half = Z * math.sqrt(count * (n - count) / n + Z**2 / 4) / (n + Z**2)
-        return cls(count, n, round(abs(centre - half), 3), round(centre + half, 3))
+        from scipy.stats import binomtest  # slow to import
+
+        low, high = binomtest(count, n).proportion_ci(method="wilson")
+        return cls(count, n, round(float(low), 3), round(float(high), 3))
 
     def __str__(self) -> str:
         return f"{self.count}/{self.of} ({self.low:.0%}-{self.high:.0%})" if self.of else "no wakes"

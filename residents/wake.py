@@ -1,9 +1,6 @@
 """One wake: she is shown where things stand, uses what tools she likes, and says what she likes."""
 
-import asyncio
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -27,7 +24,6 @@ from residents.space import NOTE_TOKENS, Space
 from residents.tools import Use
 from residents.wakes import Cause, Destination, Wake
 
-LOCK_POLL_SECONDS = 0.2
 RESULT_TOKENS = MESSAGE_TOKENS + NOTE_TOKENS
 """Kept free for each call, for a short result or an error."""
 
@@ -151,17 +147,8 @@ async def _end_the_unended(resident: Resident) -> None:
         await end(resident, left_open)
 
 
-@asynccontextmanager
-async def _alone(resident: Resident) -> AsyncIterator[None]:
+def _alone(resident: Resident) -> filelock.BaseAsyncFileLock:
     """One wake of hers at a time, in any process. Whoever holds it may end what is left open."""
-    lock = filelock.FileLock(resident.home.folder / f"wake-{resident.key}.lock", blocking=False)
-    while True:
-        try:
-            lock.acquire()
-            break
-        except filelock.Timeout:
-            await asyncio.sleep(LOCK_POLL_SECONDS)
-    try:
-        yield
-    finally:
-        lock.release()
+    file = resident.home.folder / f"wake-{resident.key}.lock"
+    # A try never blocks, and one on a thread could take the lock after its wait was cancelled.
+    return filelock.AsyncFileLock(file, run_in_executor=False)

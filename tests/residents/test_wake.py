@@ -2,6 +2,7 @@
 
 import asyncio
 
+import filelock
 import pytest
 
 from house import verify
@@ -176,6 +177,16 @@ async def test_two_wakes_of_one_resident_never_overlap(sage, mind, db):
     assert [(e["outcome"], e["tools"]) for e in await entries(db, "wake")] == [
         ("spoke", ["read_room"])
     ] * 2
+
+
+async def test_a_wake_that_waits_for_another_can_be_stopped(home, sage, db):
+    with filelock.FileLock(home.folder / "wake-sage.lock"):
+        waiting = asyncio.create_task(wake(sage, "clock"))
+        assert await entries(db, "wake") == []
+        waiting.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await waiting
+    assert (await woken(sage, "Awake.")).wake.id == 1
 
 
 @pytest.mark.parametrize(
