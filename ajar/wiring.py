@@ -96,6 +96,10 @@ async def _think(
             async with db.write() as tx:
                 started = await layout.note_start(tx, running, nova)
                 await consulting.notice_changes(tx, home, settings)
+            # A request that is overdue holds nobody up, so the first turn would race it.
+            await end_the_unended(nova)
+            with suppress(StorageError):  # the rounds try again
+                await rounds.forget(home, db)
             log.info("%s is awake in %s.", nova.name, home.folder)
             door.call_soon_threadsafe(awake.put_nowait, started)
             try:

@@ -26,12 +26,17 @@ class Brief:
 
 
 async def deep_cycle(nova: Nova, between_stages: Callable[[], Awaitable[None]]) -> int:
-    cycle, brief = await _begin(nova)
+    cycle, brief, erasures = await _begin(nova)
+
+    async def ask(seat: str, purpose: str, prompt: Prompt) -> Outcome:
+        if await _is_overtaken(nova, cycle, erasures):
+            return calls.INTERRUPTED
+        return await nova.speak(Question(cycle, seat, purpose, prompt))
 
     async def stage(prompts: Mapping[str, Prompt], purpose: str) -> dict[str, Outcome]:
         async with asyncio.TaskGroup() as group:
             asked = {
-                seat: group.create_task(nova.speak(Question(cycle, seat, purpose, prompt)))
+                seat: group.create_task(ask(seat, purpose, prompt))
                 for seat, prompt in prompts.items()
             }
         return {seat: task.result() for seat, task in asked.items()}
@@ -46,9 +51,9 @@ async def deep_cycle(nova: Nova, between_stages: Callable[[], Awaitable[None]]) 
     weave = await stage({WEAVER: seat_prompt(nova, WEAVER, brief, integrations)}, "weave")
     await between_stages()
     asked = seat_prompt(nova, EXECUTIVE, brief, weave)
-    answer = await nova.speak(Question(cycle, EXECUTIVE, "answer", asked))
+    answer = await ask(EXECUTIVE, "answer", asked)
     if (words := words_of(answer)) is not None:
-        await nova.speak(Question(cycle, EXECUTIVE, "seed", _seed_prompt(nova, asked, words)))
+        await ask(EXECUTIVE, "seed", _seed_prompt(nova, asked, words))
     await end_cycle(nova, cycle.number)
     return cycle.number
 
@@ -84,22 +89,33 @@ def _seed_prompt(nova: Nova, asked: Prompt, answer: str) -> Prompt:
     return (*asked, assistant(*said), ask)
 
 
-async def _begin(nova: Nova) -> tuple[Occasion, Brief]:
+async def _begin(nova: Nova) -> tuple[Occasion, Brief, int]:
+    """Also returns how many erasures there have been."""
     async with nova.db.write() as tx:
         her_seed = await seed.planted(tx, nova.settings)
         items = await opened.since_last_cycle(tx)
         sent = await wire.unanswered(tx, "council")
         begun = cycles.Begun(her_seed.id, items[0].id if items else 0, sent.id if sent else None)
         cycle = Occasion("cycle", await cycles.begin(tx, begun))
+        erasures = await record.count(tx, record.Kind.ERASURE)
     lead = "The executive sent the council this message, and waits for its answer:"
     block = Block(WritePath.TRANSMISSION, EXECUTIVE, sent.text, lead, "quoted") if sent else None
-    return cycle, Brief(her_seed.block, items, block)
+    return cycle, Brief(her_seed.block, items, block), erasures
+
+
+async def _is_overtaken(nova: Nova, cycle: Occasion, erasures: int) -> bool:
+    """What a cycle holds in memory may have been erased since, and must not be stored again."""
+    async with nova.db.read() as tx:
+        ended = cycle.number not in await cycles.unended(tx)
+        return ended or await record.count(tx, record.Kind.ERASURE) > erasures
 
 
 async def end_cycle(nova: Nova, number: int) -> None:
-    """All of a cycle's effects, from what is stored of it, in one transaction."""
+    """All of a cycle's effects, from what is stored of it, in one transaction, and only once."""
     cycle = Occasion("cycle", number)
     async with nova.db.write() as tx:
+        if number not in await cycles.unended(tx):
+            return
         seal = await calls.close(tx, cycle)
         made = await calls.during(tx, cycle)
         begun = await cycles.how_begun(tx, number)

@@ -91,6 +91,10 @@ class Rhythm:
 
     async def _sit_out_a_pause(self) -> None:
         while not self._finished and await self._paused():
+            async with self._nova.db.read() as tx:
+                held_up = await forgetting.waiting(tx)
+            if held_up:  # by a cycle that the pause has left open
+                await end_the_unended(self._nova)
             await self._clock.wait(PAUSE_POLL_SECONDS)
 
     async def _paused(self) -> bool:

@@ -3,11 +3,14 @@
 import json
 from typing import Any
 
+import filelock
+
 from house import erasure, texts
 from house.clock import iso
 from house.database import Transaction
 from house.erasure import Clean
 from house.forgetting import Heard, Person
+from house.home import Home
 from residents import room
 
 _WRITTEN_IN_A_WAKE = {
@@ -27,8 +30,15 @@ async def held(tx: Transaction, sender_id: str) -> list[dict[str, Any]]:
     return [dict(row) | {"at": iso(row["at"])} for row in rows]
 
 
-async def is_busy(tx: Transaction) -> bool:
-    return bool(await tx.row("SELECT 1 FROM wakes WHERE ending IS NULL"))
+async def is_busy(tx: Transaction, home: Home) -> bool:
+    """A wake that was left open, perhaps for good, has no process that holds its lock."""
+    for (resident,) in await tx.rows("SELECT resident FROM wakes WHERE ending IS NULL"):
+        try:
+            with filelock.FileLock(home.folder / f"wake-{resident}.lock", blocking=False):
+                pass
+        except filelock.Timeout:
+            return True
+    return False
 
 
 async def take(tx: Transaction, sender_id: str) -> tuple[Person, Heard]:

@@ -40,12 +40,12 @@ async def identify(tx: Transaction, sender: str) -> str:
 
 
 async def carry_out(home: Home, db: Database, *, running: bool) -> None:
-    """Does what can be done now. In a `running` house, that waits until no model is at work."""
+    """Does what can be done now. It waits for a wake, and for the council if it is `running`."""
     async with db.read() as tx:
-        due = await _due(tx, running)
+        due = await _due(tx, home, running)
     while due:
         async with db.write() as tx:
-            if due := await _due(tx, running):
+            if due := await _due(tx, home, running):
                 await _erase(tx, home, due[0])
     async with db.read() as tx:
         unswept = await forgetting.unswept(tx)
@@ -56,10 +56,10 @@ async def carry_out(home: Home, db: Database, *, running: bool) -> None:
                 await forgetting.swept(tx, request)
 
 
-async def _due(tx: Transaction, running: bool) -> list[Request]:
+async def _due(tx: Transaction, home: Home, running: bool) -> list[Request]:
     """A turn, cycle or wake in progress would store again what it has read already."""
     waiting = await forgetting.waiting(tx)
-    if waiting and running and (await council.is_busy(tx) or await residents.is_busy(tx)):
+    if waiting and ((running and await council.is_busy(tx)) or await residents.is_busy(tx, home)):
         return [request for request in waiting if request.is_overdue(tx.now)]
     return waiting
 

@@ -41,7 +41,7 @@ async def keep(running: Running, nova: Nova, door: asyncio.AbstractEventLoop) ->
             watchdog.reassure(db, door),
             mind_the_clock(db),
             _repeat(db, partial(knock_and_report, home, replace(nova, db=db))),
-            _repeat(db, partial(_forget, home, erasing)),
+            _repeat(db, partial(forget, home, erasing)),
         )
 
 
@@ -101,7 +101,7 @@ def _told(event: str, seconds: int) -> str:
     return f"The clock jumped {'forward' if seconds > 0 else 'back'} by {span}."
 
 
-async def _forget(home: Home, db: Database) -> float:
+async def forget(home: Home, db: Database) -> float:
     """Any member can ask, so a fault in it must not bring the house down at every start."""
     try:
         await forgetting.carry_out(home, db, running=True)
