@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from ajar import consulting, layout, learning, residence
+from ajar import consulting, learning, residence, wiring_record
 from ajar.assembly import assemble
 from ajar.running import Running
 from ajar.settings import checked_settings
@@ -94,7 +94,7 @@ async def _think(
             nova = await assemble(home, settings, her_db, models, plan.channels, bell)
             running = Running(home, settings, db, models, bell)
             async with db.write() as tx:
-                started = await layout.note_start(tx, running, nova)
+                started = await wiring_record.note_start(tx, running, nova)
                 await consulting.notice_changes(tx, home, settings)
             # A request that is overdue holds nobody up, so the first turn would race it.
             await end_the_unended(nova)

@@ -14,17 +14,17 @@ from dataclasses import dataclass, replace
 from house import blocks, calls, texts
 from house.database import Transaction
 from house.forgetting import Heard, Person
-from house.trace import as_phrase
-from house.traces import (
+from house.redaction import (
     RUN,
     Phrase,
-    Traces,
+    Redaction,
     off_the_envelope,
     runs_in,
     spellings,
     standing_alone,
     words_in,
 )
+from house.trace import as_phrase
 
 NAME_COINCIDENCES = 2
 """A name is still theirs alone if so many texts hold it for no reason of theirs."""
@@ -36,9 +36,9 @@ _WORDING = [path.label for path in blocks.WORDING]
 
 @dataclass(frozen=True)
 class Found:
-    traces: Traces
+    everywhere: Redaction
     """What is theirs alone, wherever it stands."""
-    near_them: Traces
+    near_them: Redaction
     """With their common names too, for what was written with them in view."""
     left: dict[int, str | None]
     """What is to be left of each stored text that must change."""
@@ -77,18 +77,18 @@ async def follow(
 
     near -= labelled.keys() | person.others_shown
     near |= {row["id"] for row in await _texts(tx, "letter", heard.letters)}
-    traces = Traces(frozenset(names), frozenset(phrases))
-    near_them = replace(traces, common_names=frozenset(common))
+    everywhere = Redaction(frozenset(names), frozenset(phrases))
+    near_them = replace(everywhere, common_names=frozenset(common))
     left: dict[int, str | None] = {}
     holders -= person.shown
     for id_, text in await _texts(tx, "id", holders | near) + await _texts(tx, "letter", inside):
-        remains = (near_them if id_ in near else traces).removed_from(labelled.get(id_, text))
+        remains = (near_them if id_ in near else everywhere).apply(labelled.get(id_, text))
         if remains != text:
             left[id_] = remains
     theirs_alone = person.shown - person.others_shown
     whole = await _texts(tx, "id", theirs_alone) + await _texts(tx, "letter", person.letters)
     left |= dict.fromkeys(row["id"] for row in whole)
-    return Found(traces, near_them, left, await _echoes(tx, person.letters))
+    return Found(everywhere, near_them, left, await _echoes(tx, person.letters))
 
 
 def _bare(name: str) -> Phrase:

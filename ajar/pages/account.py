@@ -9,7 +9,7 @@ from ajar.pages.evidence import Evidence
 from ajar.pages.facts import HER_REFUSALS
 from ajar.pages.promises import Answer, judge
 from ajar.pages.timeline import Timeline
-from ajar.pages.wiring import Wiring
+from ajar.pages.wiring import Picture
 from council import quotes
 from house import record
 from house.database import Transaction
@@ -37,7 +37,7 @@ class Account:
     refusals: int
     letters: dict[str, int]
     timeline: Timeline | None
-    wiring: Wiring
+    wiring: Picture
     acts: list[Act]
     lines: list[Line]
     unpublished: Counter[str]

@@ -49,7 +49,7 @@ def render(account: Account) -> dict[str, str]:
         meanings=MEANINGS,
         quoted_words=QUOTED_WORDS,
     )
-    values = vars(account) | {"name": account.wiring.layout.name}
+    values = vars(account) | {"name": account.wiring.house.name}
     return {page: environment.get_template(page).render(values, page=page) for page in PAGES}
 
 

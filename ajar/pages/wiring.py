@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ajar import layout
-from ajar.layout import Layout, Wired
+from ajar import wiring_record
 from ajar.pages.facts import TURNS, entries_of, fact
+from ajar.wiring_record import Wired, Wiring
 from council.seats import EXECUTIVE, SEATS
 from house import calls
 from house.database import Transaction
@@ -37,22 +37,22 @@ class Used:
 
 
 @dataclass(frozen=True)
-class Wiring:
-    layout: Layout
+class Picture:
+    house: Wiring
     started_at: int | None
-    """None if no start is on record, and `layout` is only what the settings ask for."""
+    """None if no start is on record, and `house` is only what the settings ask for."""
     doors: Mapping[str, str]
     """Each channel's state. It is empty until she has read a guide."""
     adapter: bool
 
     @property
     def models(self) -> dict[str, Used]:
-        seats, residents = self.layout.seats, self.layout.residents
+        seats, residents = self.house.seats, self.house.residents
         in_use = dict.fromkeys([*map(seats.__getitem__, SEATS), *(r.model for r in residents)])
         return {
             name: Used(
                 chr(ord("A") + n) if n < 26 else str(n + 1),
-                self.layout.models[name],
+                self.house.models[name],
                 [seat for seat in SEATS if seats[seat] == name],
                 [resident.name for resident in residents if resident.model == name],
             )
@@ -60,15 +60,15 @@ class Wiring:
         }
 
 
-async def gather(tx: Transaction, home: Home, settings: Settings) -> Wiring:
-    wired, started_at = layout.planned(home, settings), None
+async def gather(tx: Transaction, home: Home, settings: Settings) -> Picture:
+    wired, started_at = wiring_record.planned(home, settings), None
     if start := await tx.row(f"SELECT * FROM {entries_of(Kind.START)} ORDER BY seq DESC LIMIT 1"):
         with suppress(ValueError):  # it was tampered with, and the page says so
-            wired, started_at = Layout.model_validate_json(start["facts"]), start["at"]
+            wired, started_at = Wiring.model_validate_json(start["facts"]), start["at"]
     adapter = await tx.value(f"SELECT {fact('adapter')} FROM {TURNS} ORDER BY seq DESC LIMIT 1")
     seen = await _last_guide(tx)
     doors = {name: seen.get(name, "") for name in wired.channels or sorted(seen)}
-    return Wiring(wired, started_at, doors, adapter is not None)
+    return Picture(wired, started_at, doors, adapter is not None)
 
 
 async def _last_guide(tx: Transaction) -> dict[str, str]:

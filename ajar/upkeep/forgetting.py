@@ -80,7 +80,7 @@ async def _erase(tx: Transaction, home: Home, request: Request) -> None:
     person = replace(person, names=frozenset(filter(None, person.names | mention)))
 
     found = await follow(tx, person, others, await mail.from_inside(tx), heard)
-    clean, near = found.traces.removed_from, found.near_them.removed_from
+    clean, near = found.everywhere.apply, found.near_them.apply
     await mail.scrub(tx, clean, partial(erasure.without, found.echoes, clean), near, heard)
     await council.scrub(tx, clean, near, heard)
     await residents.scrub(tx, clean, near, heard)
@@ -94,7 +94,7 @@ async def _erase(tx: Transaction, home: Home, request: Request) -> None:
         raise StorageError(f"Cannot erase from {error.filename}: {error.strerror}.") from None
     facts = {
         "letters": len(person.letters),
-        "common_name": not person.names - mention <= found.traces.names,
+        "common_name": not person.names - mention <= found.everywhere.names,
         "older_copies": len(copies),
     }
     first: dict[int, erasure.Clean] = dict.fromkeys(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from html.parser import HTMLParser
 
-from ajar import layout
+from ajar import wiring_record
 from ajar.pages import account, site
 from ajar.running import Running
 from council import force, quotes
@@ -25,7 +25,9 @@ class Feed:
 async def start(nova, home):
     models = {model.name: model for model in nova.seats.values()}
     async with nova.db.write() as tx:
-        await layout.note_start(tx, Running(home, nova.settings, nova.db, models, nova.bell), nova)
+        await wiring_record.note_start(
+            tx, Running(home, nova.settings, nova.db, models, nova.bell), nova
+        )
 
 
 async def live(nova, *moves, seconds=60):

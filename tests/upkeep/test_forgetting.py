@@ -10,7 +10,7 @@ from engines.caller import Model
 from house import forgetting, texts
 from house.errors import AjarError
 from house.outcomes import Fault
-from house.traces import Traces
+from house.redaction import Redaction
 from house.verify import Tampered, verify
 from letters import intake
 from residents import memory, room
@@ -348,5 +348,5 @@ async def test_privacy_says_what_leaves_the_machine_as_the_house_was_started(
 
 
 def test_what_is_erased_already_is_left_alone():
-    traces = Traces(phrases=frozenset({("erased",), ("zq",)}))
-    assert traces.removed_from(r"[erased] x\nzq zq.") == r"[erased] x\n[erased]."
+    redaction = Redaction(phrases=frozenset({("erased",), ("zq",)}))
+    assert redaction.apply(r"[erased] x\nzq zq.") == r"[erased] x\n[erased]."

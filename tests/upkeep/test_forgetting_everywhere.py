@@ -196,3 +196,34 @@ async def test_a_common_name_goes_from_all_that_a_wake_which_heard_them_sent_out
         "**Sage:** [erased] zqspoke.",
         "**Sage:** I refuse. [erased] zqasked.",
     ]
+
+
+async def test_a_name_in_the_houses_own_wording_goes_from_the_envelope_and_the_scan(home, db, nova):
+    """Such a name is taken only from where the mailbox writes a sender."""
+    await write(db, "Nova", "Hello.")
+    await play(nova, "SCAN mailbox", "PASS")
+    mailbox = f"{SHOWN} source = 'mailbox' AND texts.text LIKE '%Nova%'"
+    assert len(await column(db, mailbox)) == 2
+    await forget(home, db, "terminal:Nova")
+    assert await column(db, mailbox) == []
+
+
+@pytest.mark.parametrize("where", ["room", "wire"])
+async def test_a_short_message_is_followed_without_the_name_before_it(
+    home, db, nova, script, sage, steps, where
+):
+    own = ["It is blue.", "It is a door."]
+    for thought in own:
+        script.thinks(thought)
+        await play(nova, "SEND room" if thought == own[0] else "PASS")
+    if where == "room":
+        await say(db, 7, "Ada", "blue door")
+        steps({"read_room": {}}, "Why blue door?")
+        await wake(sage, "clock")
+    else:
+        await reply(db, 7, "Ada", "blue door")
+        await play(nova, "OPEN wire")
+        script.thinks("Why blue door?")
+        await play(nova, "PASS")
+    await forget(home, db, "discord:7")
+    assert {*own, "Why [erased]?"} <= set(await column(db, "SELECT text FROM texts"))

@@ -39,13 +39,13 @@ def standing_alone(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Traces:
+class Redaction:
     names: frozenset[str] = frozenset()
     phrases: frozenset[Phrase] = frozenset()
     common_names: frozenset[str] = frozenset()
     """They mean other things too, so their case counts."""
 
-    def removed_from(self, text: str) -> str:
+    def apply(self, text: str) -> str:
         """Case, spacing and punctuation do not hide a phrase."""
         spans = [found.span() for name in self._names for found in name.finditer(text)]
         if self.phrases:

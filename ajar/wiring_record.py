@@ -41,7 +41,7 @@ class Resident(BaseModel, frozen=True):
     """What her model is sent, if it is on a server."""
 
 
-class Layout(BaseModel, frozen=True):
+class Wiring(BaseModel, frozen=True):
     name: str
     seats: dict[str, str]
     models: dict[str, Wired]
@@ -65,22 +65,22 @@ async def note_start(tx: Transaction, running: Running, nova: Nova) -> int:
     }
     seated = {seat: model.name for seat, model in nova.seats.items()}
     channels = sorted(channel.name for channel in nova.channels)
-    layout = _layout(running.home, running.settings, seated, models, channels)
-    return await record.append(tx, record.Kind.START, record.HOUSE, layout.model_dump())
+    wiring = _wiring(running.home, running.settings, seated, models, channels)
+    return await record.append(tx, record.Kind.START, record.HOUSE, wiring.model_dump())
 
 
-def planned(home: Home, settings: Settings) -> Layout:
+def planned(home: Home, settings: Settings) -> Wiring:
     """What the settings ask for, in a house that has never been started."""
-    return _layout(home, settings, seats.assign(settings), {}, [])
+    return _wiring(home, settings, seats.assign(settings), {}, [])
 
 
-def _layout(
+def _wiring(
     home: Home,
     settings: Settings,
     seated: dict[str, str],
     loaded: Mapping[str, Wired],
     channels: list[str],
-) -> Layout:
+) -> Wiring:
     sections = residence.effective(home, settings).models
     residents = [
         Resident(
@@ -93,7 +93,7 @@ def _layout(
         for r in residence.described(home, settings)
     ]
     in_use = sorted({*seated.values(), *(resident.model for resident in residents)})
-    return Layout(
+    return Wiring(
         name=settings.council.name,
         seats=seated,
         models={name: loaded.get(name) or _wired(sections[name]) for name in in_use},
