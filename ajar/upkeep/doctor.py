@@ -10,8 +10,9 @@ from ajar import residence
 from ajar.assembly import channels_of
 from ajar.settings import checked_settings
 from ajar.upkeep import service
+from ajar.upkeep.clock_watch import NOTICEABLE_SECONDS
 from ajar.upkeep.knock import Check, Doormat, knock
-from ajar.upkeep.rounds import NOTICEABLE_SECONDS, disk
+from ajar.upkeep.rounds import disk
 from bot.invite import TOKEN_CURE, bare
 from council import force, seats
 from council.channels.doorstep import Doorstep
@@ -24,7 +25,7 @@ from house.database import Database
 from house.errors import AjarError
 from house.home import Home
 from house.settings import Settings
-from house.settings.models import ANTHROPIC_KEY, ANTHROPIC_URL, ModelSettings
+from house.settings.models import ModelSettings
 from house.templates import Templates
 from house.text import counted, one_line
 from learner import adapters, seating
@@ -131,13 +132,11 @@ async def _alarms(db: Database) -> str:
 async def _model(home: Home, name: str, model: ModelSettings, client: httpx.AsyncClient) -> str:
     if model.local:
         return _weights(home, name, model)
-    anthropic = model.api == "anthropic"
-    variable = model.key_env or (ANTHROPIC_KEY if anthropic else None)
+    url, variable = model.base_url, model.key_name
     key = home.secret(variable) if variable else None
     if variable and key is None:
         raise AjarError(f"{variable} is not set. Add it to {home.secrets_file}.")
-    url = str(model.url or ANTHROPIC_URL).rstrip("/")
-    if anthropic:
+    if model.api == "anthropic":
         url, headers = f"{url}/v1", {"x-api-key": str(key), "anthropic-version": "2023-06-01"}
     else:
         headers = {"Authorization": f"Bearer {key}"} if key else {}

@@ -10,20 +10,21 @@ from functools import partial
 from ajar.running import Running
 from ajar.threads import until_one_ends
 from ajar.upkeep import forgetting, watchdog
+from ajar.upkeep.clock_watch import mind_the_clock
 from ajar.upkeep.knock import Check, knock
 from council.nova import Nova
-from house import alarms, record
+from house import alarms
 from house.database import Database
 from house.errors import StorageError
 from house.home import Home
+from reach import cards
 
 log = logging.getLogger(__name__)
 
 DAY = 24 * 3600
 KNOCK_AGAIN_SECONDS = 900
-CLOCK_SECONDS = 10
-NOTICEABLE_SECONDS = 60
 FORGETTING_SECONDS = 1
+EXPIRY_SECONDS = 60
 RETRY_SECONDS = 60
 SPARE_BYTES = 200_000_000
 
@@ -42,6 +43,7 @@ async def keep(running: Running, nova: Nova, door: asyncio.AbstractEventLoop) ->
             mind_the_clock(db),
             _repeat(db, partial(knock_and_report, home, replace(nova, db=db))),
             _repeat(db, partial(forget, home, erasing)),
+            _repeat(db, partial(_expire_cards, db)),
         )
 
 
@@ -70,37 +72,6 @@ def disk(home: Home) -> Check:
     return Check("disk", not cure, f"{free / 1e9:.1f} GB are free.{cure}")
 
 
-async def mind_the_clock(db: Database) -> None:
-    """Her rhythm goes by neither the date nor time asleep. The record says why its dates leap."""
-    clock = db.clock
-
-    def gaps() -> dict[str, float]:
-        asleep = clock.suspended()
-        return {"suspend": asleep, "jump": clock.now() - clock.elapsed() - asleep}
-
-    before = gaps()
-    while True:
-        await clock.wait(CLOCK_SECONDS)
-        for event, gap in gaps().items():
-            if abs(seconds := round(gap - before[event])) >= NOTICEABLE_SECONDS:
-                try:
-                    async with db.write() as tx:
-                        facts = {"event": event, "seconds": seconds}
-                        await record.append(tx, record.Kind.CLOCK, record.HOUSE, facts)
-                except StorageError:
-                    continue
-                log.warning("%s Nothing is replayed or lost.", _told(event, seconds))
-            before[event] = gap
-
-
-def _told(event: str, seconds: int) -> str:
-    hours, minutes = divmod(round(abs(seconds) / 60), 60)
-    span = f"{hours:,} h {minutes} min"
-    if event == "suspend":
-        return f"The machine was asleep for {span}."
-    return f"The clock jumped {'forward' if seconds > 0 else 'back'} by {span}."
-
-
 async def forget(home: Home, db: Database) -> float:
     """Any member can ask, so a fault in it must not bring the house down at every start."""
     try:
@@ -114,6 +85,12 @@ async def forget(home: Home, db: Database) -> float:
             await alarms.sound(tx, forgetting.ALARM, cause)
         return KNOCK_AGAIN_SECONDS
     return FORGETTING_SECONDS
+
+
+async def _expire_cards(db: Database) -> float:
+    async with db.write() as tx:
+        await cards.expire(tx)
+    return EXPIRY_SECONDS
 
 
 async def _repeat(db: Database, errand: Callable[[], Awaitable[float]]) -> None:

@@ -174,6 +174,24 @@ async def test_doctor_names_each_kind_of_missing_model_and_loads_none(home, monk
     assert not failed
 
 
+@pytest.mark.parametrize("ending", ["", "/", "/v1", "/v1/"])
+async def test_doctor_asks_anthropic_where_the_engine_would(home, monkeypatch, ending):
+    asked = []
+
+    async def answered(client, url, headers, setting):
+        asked.append((url, headers["x-api-key"]))
+        return 200
+
+    monkeypatch.setattr(doctor, "_status", answered)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "key")
+    home.settings_file.write_text(
+        f'[models.default]\napi = "anthropic"\nname = "c"\nurl = "http://127.0.0.1:1{ending}"\n'
+        '[residents.sage]\nmodel = "default"'
+    )
+    assert "model default" not in failures(await doctor.examine(home))
+    assert asked == [("http://127.0.0.1:1/v1/models", "key")]
+
+
 async def test_doctor_names_what_is_wrong_with_discord(home, guild, model_server):
     async def told():
         return failures(await doctor.examine(home))["discord"]

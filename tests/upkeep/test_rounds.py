@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 import pytest
 
 from ajar.running import Running
-from ajar.upkeep import rounds, watchdog
+from ajar.upkeep import clock_watch, rounds, watchdog
 from council.rhythm import Rhythm
 from house import alarms, calls, record
 from house.bell import Bell
@@ -16,6 +16,7 @@ from house.verify import verify
 from tests.clock import FakeClock
 from tests.loopback_discord.guild import until
 from tests.scripted import make_nova, write
+from tests.upkeep.stories import count
 
 HOUR = 3600
 
@@ -126,6 +127,18 @@ async def test_the_house_knocks_at_start_and_then_daily(db, home, nova, clock, m
     assert knocks[0] == 0 and knocks[1] >= rounds.DAY
 
 
+async def test_a_reach_question_that_nobody_used_is_erased_once_it_expires(db, home, nova, clock):
+    async with db.write() as tx:
+        for card, seconds in [("a", 300), ("b", 10**9)]:
+            await tx.run(
+                "INSERT INTO reach_cards VALUES (?, ?, '{}', NULL)", card, tx.now + seconds
+            )
+    running = Running(home, nova.settings, db, {}, Bell())
+    async with beside(rounds.keep(running, nova, asyncio.get_running_loop())):
+        await until(lambda: clock.advance(60) or count(db, "reach_cards WHERE claim IS NULL"))
+    assert await count(db, "reach_cards WHERE id = 'b' AND claim IS NOT NULL")
+
+
 @pytest.mark.parametrize(
     ("event", "seconds", "told"),
     [
@@ -141,11 +154,11 @@ async def test_a_jump_or_a_suspend_is_reported_and_her_rhythm_goes_on_as_it_was(
         nova = make_nova(her_db, home, script)
         await write(db, "Ada", "hello")
         script.will("OPEN mailbox")
-        async with beside(rounds.mind_the_clock(db), Rhythm(nova).run()):
+        async with beside(clock_watch.mind_the_clock(db), Rhythm(nova).run()):
             await until(lambda: entries(db, "cycle"))
             clock.wall += seconds
             clock.asleep += seconds * (event == "suspend")
-            clock.advance(rounds.CLOCK_SECONDS)
+            clock.advance(clock_watch.CLOCK_SECONDS)
             (noticed,) = await until(lambda: entries(db, "clock"))
             assert len(await entries(db, "turn")) == 1
 
