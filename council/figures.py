@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from council.seats import WEAVER
-from house import alarms, record
+from house import alarms, record, texts
 from house.calls import Call
 from house.database import Transaction
 from house.outcomes import words_of
@@ -73,17 +73,5 @@ async def _an_input_held(tx: Transaction, figure: str) -> bool:
     bare = re.sub(r"^([\d.]+)[a-z]{1,4}$", r"\1", figure)
     spellings = {figure, bare, f"{int(bare):,}" if bare.isdecimal() else bare}
     sought = " OR ".join(map(as_phrase, spellings))
-    holding = (
-        "FROM texts_index JOIN texts ON texts.id = texts_index.rowid WHERE texts_index MATCH ?"
-    )
     # What a prompt held before any model said it, such as a date on `history`, is no invention.
-    return bool(
-        await tx.value(f"SELECT path {holding} ORDER BY texts_index.rowid LIMIT 1", sought)
-        or await tx.row(
-            f"SELECT 1 {holding} AND path IN (SELECT value FROM json_each(?))"
-            " AND author NOT IN (SELECT value FROM json_each(?)) LIMIT 1",
-            sought,
-            record.canonical([path.label for path in _INPUTS]),
-            record.canonical(_MIRRORS),
-        )
-    )
+    return await texts.came_from_outside(tx, sought, _INPUTS, but_not_from=_MIRRORS)

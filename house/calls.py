@@ -186,6 +186,10 @@ async def seals(tx: Transaction, during: str, numbers: Sequence[int]) -> dict[in
     return {number: record.digest(made) for number, made in sealed.items()}
 
 
+async def newest(tx: Transaction) -> int:
+    return int(await tx.value("SELECT coalesce(max(id), 0) FROM calls"))
+
+
 async def oldest_open(tx: Transaction) -> int | None:
     """The oldest call of the council's that has no outcome yet."""
     call: int | None = await tx.value(

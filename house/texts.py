@@ -24,6 +24,12 @@ def mark(digest: bytes, salt: bytes, erased: bool) -> bytes:
     return digest if erased else hashlib.sha256(salt + digest).digest()
 
 
+async def find(tx: Transaction, text: str) -> int | None:
+    """Its id, if it is stored outside any letter."""
+    found: int | None = await tx.value("SELECT id FROM texts WHERE digest = ?", fingerprint(text))
+    return found
+
+
 async def keep(
     tx: Transaction,
     text: str,
@@ -59,3 +65,22 @@ async def shown_from(tx: Transaction, sources: Iterable[str]) -> dict[int, str]:
         json.dumps(list(sources)),
     )
     return {row["id"]: row["text"] for row in rows}
+
+
+async def came_from_outside(
+    tx: Transaction, sought: str, paths: Iterable[WritePath], but_not_from: Iterable[str]
+) -> bool:
+    """Whether a prompt held a match for the FTS5 query before any model said it, or by `paths`."""
+    holding = (
+        "FROM texts_index JOIN texts ON texts.id = texts_index.rowid WHERE texts_index MATCH ?"
+    )
+    return bool(
+        await tx.value(f"SELECT path {holding} ORDER BY texts_index.rowid LIMIT 1", sought)
+        or await tx.row(
+            f"SELECT 1 {holding} AND path IN (SELECT value FROM json_each(?))"
+            " AND author NOT IN (SELECT value FROM json_each(?)) LIMIT 1",
+            sought,
+            json.dumps([path.label for path in paths]),
+            json.dumps(list(but_not_from)),
+        )
+    )

@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from house import calls, record
+from house import calls, speech, texts
 from house.calls import StoredBlock
 from house.database import Database, Transaction
 from house.paths import WritePath
 from house.prompt import rendered
-from house.texts import fingerprint
 from learner.repetition import Phrase, phrases
 
 WINDOW = 50_000
@@ -22,9 +21,6 @@ HELD_OUT = 1 / 8
 REPEATED = 0.6
 """An utterance is a repeat when this share of its phrases is in the corpus already."""
 DRAWS_PER_ROW = 10
-
-# An allowlist: the dial's own calls name a move, and are not her speech.
-SPEECH = ("thought", "voice", "integration", "weave", "answer", "seed", "transmission")
 
 
 class LeftOut(StrEnum):
@@ -67,36 +63,17 @@ class Corpus:
         return self.rows[int(len(self.rows) * (1 - HELD_OUT)) :]
 
 
-_SORTED = """
-    WITH sorted AS (
-        SELECT calls.id, words, CASE
-            WHEN during = 'wake' OR seat NOT IN (SELECT value FROM json_each(?1)) THEN 'NOT_HERS'
-            WHEN heard_member THEN 'HEARD_MEMBER'
-            WHEN purpose NOT IN (SELECT value FROM json_each(?2)) THEN 'NOT_SPEECH'
-            WHEN outcome = 'fault' THEN 'FAULT'
-            WHEN words IS NULL THEN 'WORDLESS'
-            WHEN json_extract(detail, '$.cut') IS NOT NULL THEN 'CUT'
-            WHEN (SELECT erased FROM texts WHERE id = words) THEN 'ERASED'
-        END AS reason
-        FROM calls WHERE outcome IS NOT NULL AND calls.id > ?3
-    )
-"""
-
-
 async def new_utterances(tx: Transaction, seats: Sequence[str], after_call: int) -> int:
     """How many different things she has said since then that could be trained on."""
-    start = max(after_call, await _newest_call(tx) - WINDOW)
-    query = f"{_SORTED} SELECT count(DISTINCT words) FROM sorted WHERE reason IS NULL"
-    return int(await tx.value(query, *_hers(seats), start))
+    start = max(after_call, await calls.newest(tx) - WINDOW)
+    return await speech.count_since(tx, seats, start)
 
 
 async def gather(db: Database, seats: Sequence[str], most_rows: int) -> Corpus:
     """Draws rows at random from the window. The same record gives the same corpus."""
     async with db.read() as tx:
-        newest = await _newest_call(tx)
-        sorted_calls = await tx.rows(
-            f"{_SORTED} SELECT * FROM sorted ORDER BY id", *_hers(seats), newest - WINDOW
-        )
+        newest = await calls.newest(tx)
+        sorted_calls = await speech.sorted_since(tx, seats, newest - WINDOW)
     left_out, hers, candidates = await asyncio.to_thread(_sift, sorted_calls)
 
     rows: dict[int, Row] = {}
@@ -145,18 +122,15 @@ def _is_repeat(words: str, seen: set[Phrase]) -> bool:
 
 async def _row(tx: Transaction, call: int, hers: set[int]) -> Row | None:
     """The guide, what she opened and what other seats said can all hold others' words."""
-    said = await tx.row(
-        "SELECT calls.at, text FROM calls JOIN texts ON texts.id = words"
-        " WHERE calls.id = ? AND NOT erased",
-        call,
-    )
+    said = await speech.said_in(tx, call)
     if said is None:
         return None
     first, *rest = await calls.prompt_of(tx, call)
     opening = [block for block in first.blocks if block.path == WritePath.ROLE.label]
     blocks = [block for message in rest for block in message.blocks]
     ask = [block for block in blocks if await _is_her_seed(tx, block, hers)]
-    ask += [b for b in blocks[-1:] if b.path in (WritePath.ROLE.label, WritePath.FRAME.label)]
+    ask += [block for block in blocks if block.path == WritePath.ROLE.label]
+    ask += [block for block in blocks[-1:] if block.path == WritePath.FRAME.label]
     return Row(said["at"], _joined(opening), _joined(ask), said["text"])
 
 
@@ -164,16 +138,8 @@ async def _is_her_seed(tx: Transaction, block: StoredBlock, hers: set[int]) -> b
     """One that was forced, offered or written with a member's message in view is not."""
     if block.path != WritePath.SEED.label:
         return block.path == WritePath.FIRST_SEED.label
-    return await tx.value("SELECT id FROM texts WHERE digest = ?", fingerprint(block.text)) in hers
+    return await texts.find(tx, block.text) in hers
 
 
 def _joined(blocks: Sequence[StoredBlock]) -> str:
     return "\n\n".join(rendered(block.text, block.lead, block.form) for block in blocks)
-
-
-def _hers(seats: Sequence[str]) -> tuple[str, str]:
-    return record.canonical(seats), record.canonical(SPEECH)
-
-
-async def _newest_call(tx: Transaction) -> int:
-    return int(await tx.value("SELECT coalesce(max(id), 0) FROM calls"))
