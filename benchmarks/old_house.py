@@ -11,6 +11,7 @@ from contextlib import closing
 
 from ajar.assembly import assemble
 from council.deep import deep_cycle
+from council.naming import GOES_ON, PASSES
 from council.steering import steering_turn
 from engines.caller import Model
 from engines.engine import Answer
@@ -97,12 +98,13 @@ class Instant:
     async def speak(self, prompt, sampling):
         asked = prompt[-1].blocks[-1].text
         size = next(size for cue, size in CHARACTERS.items() if cue in asked)
-        size = 70 if sampling.one_sentence else size
+        size = 70 if sampling.one_clause else size
         return Answer(self._prose(size), {"model": "instant"}, 800, size // 4, 600)
 
     async def choose(self, prompt, options, field):
         verb, _, channel = self.move.partition(" ")
-        choice = (channel or "none") if field == "channel" else verb.lower()
+        words = {"wants": GOES_ON if channel else PASSES, "channel": channel, "dial": verb.lower()}
+        choice = words[field]
         odds = {choice: 0.81} | dict.fromkeys([o for o in options if o != choice][:2], 0.07)
         return Answer(choice, {"model": "instant"}, 400, 1, 300, choice=choice, odds=odds)
 

@@ -5,7 +5,7 @@ from functools import partial
 from council.fitting import fitted, room_beside
 from council.guide import Guide
 from council.moves import PASS, Move
-from council.naming import NOTHING, Naming
+from council.naming import Naming
 from council.nova import Nova, note
 from council.seats import EXECUTIVE
 from engines import caller
@@ -73,7 +73,7 @@ async def _confirm(nova: Nova, turn: Occasion, wish: str, move: Move, does: str)
 def _as_move(guide: Guide, answer: Answer) -> Reading:
     if answer.choice is None:
         return Unparsed() if answer.raw.strip() else Silent(), {}
-    if answer.choice in (PASS, NOTHING):
+    if answer.choice == PASS:
         return Passed(), _odds(answer)
     if Move.parse(answer.choice) in guide.moves:
         return Spoke(answer.choice), _odds(answer)

@@ -1,14 +1,14 @@
 """How a local model names her move, in one short answer.
 
-She says again what she wants, then picks a channel and a verb by her own odds. Saying it again is
-what lets a small model tell the channel that she wants from one that she only mentioned.
+She says again what she wants, then passes, or picks a channel and a verb, by her own odds. Saying
+it again lets a small model tell the channel that she wants from one that she only mentioned.
 """
 
 from dataclasses import dataclass, replace
 
 from council.fitting import fitted, room_beside
 from council.guide import Guide, Line
-from council.moves import DELIVERING, Move
+from council.moves import DELIVERING, PASS, Move
 from council.nova import Nova
 from council.seats import EXECUTIVE
 from engines.engine import Answer, Sampling
@@ -16,7 +16,8 @@ from house.outcomes import Fault
 from house.paths import WritePath
 from house.prompt import Block, Prompt, assistant, system, user
 
-NOTHING = "none"
+# Asked apart from the channel: as one more name in the list, "none" wins every close call.
+PASSES, GOES_ON = "I pass", "the channel is"
 
 
 @dataclass(frozen=True)
@@ -38,31 +39,38 @@ class Naming:
         return *start, asked, assistant(nova.frame("named"))
 
     async def answer(self) -> Answer | Fault:
-        """Its `choice` is a move or `NOTHING`, and its `odds` are of channels and of moves."""
+        """Its `choice` is a move or `PASS`, and its `odds` are of passing, channels and moves."""
         engine, prompt = self.nova.executive, self.prompt
 
         def so_far(**said: str) -> Prompt:
             return *prompt[:-1], assistant(self.nova.frame("named", **said))
 
-        want = await engine.speak(prompt, Sampling(one_sentence=True))
+        want = await engine.speak(prompt, Sampling(one_clause=True))
         if isinstance(want, Fault):
             return want
-        names = [*(line.name for line in self.guide.lines), NOTHING]
+
+        def ended(asked: Prompt, last: Answer, choice: str) -> Answer:
+            raw = f"{asked[-1]} {last.raw}.".removeprefix(str(prompt[-1]))
+            return replace(want, raw=raw, output_tokens=engine.count(raw), choice=choice, odds=odds)
+
         asked = so_far(want=want.raw)
-        channel = await engine.choose(asked, names, "channel")
+        whether = await engine.choose(asked, (PASSES, GOES_ON), "wants")
+        if isinstance(whether, Fault):
+            return whether
+        odds = {PASS: whether.odds.get(PASSES, 0)}
+        if whether.choice == PASSES:
+            return ended(asked, whether, PASS)
+        names = [line.name for line in self.guide.lines]
+        channel = await engine.choose(so_far(want=want.raw, so=GOES_ON), names, "channel")
         if isinstance(channel, Fault):
             return channel
-        last, choice, odds = channel, NOTHING, dict(channel.odds)
-        if channel.choice != NOTHING:
-            moves = _moves_by_word(self.guide[channel.raw])
-            asked = so_far(want=want.raw, channel=channel.raw)
-            verb = await engine.choose(asked, list(moves), "dial")
-            if isinstance(verb, Fault):
-                return verb
-            last, choice = verb, str(moves[verb.raw])
-            odds |= {str(moves[word]): chance for word, chance in verb.odds.items()}
-        raw = f"{asked[-1]} {last.raw}.".removeprefix(str(prompt[-1]))
-        return replace(want, raw=raw, output_tokens=engine.count(raw), choice=choice, odds=odds)
+        moves = _moves_by_word(self.guide[channel.raw])
+        asked = so_far(want=want.raw, so=GOES_ON, channel=channel.raw)
+        verb = await engine.choose(asked, list(moves), "dial")
+        if isinstance(verb, Fault):
+            return verb
+        odds |= {**channel.odds, **{str(moves[word]): p for word, p in verb.odds.items()}}
+        return ended(asked, verb, str(moves[verb.raw]))
 
 
 def _moves_by_word(line: Line) -> dict[str, Move]:

@@ -19,8 +19,8 @@ class Sampling:
 
     warmer: float = 0.0
     presence_penalty: float = 0.0
-    one_sentence: bool = False
-    """For an engine that `weighs`: only the likeliest end of the sentence that the prompt opens."""
+    one_clause: bool = False
+    """For an engine that `weighs`: only the likeliest end of the clause that the prompt opens."""
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class Fetched(Feed):
 def sense(settings: SensesSettings) -> Sense[Fetched]:
     return Sense(
         name="headlines",
-        about="news of the world",
+        about="the news, current events in the world",
         needs="List some feeds as headlines under [senses].",
         sources=[
             Source(f"headlines {url}", _host(url), partial(_fetch, url))

@@ -24,7 +24,7 @@ class View:
 
 class Sky:
     name = "sky"
-    about = "astronomy: sunrise and sunset, the moon, stars and planets"
+    about = "astronomy, sunrise and sunset, the moon, stars and planets"
 
     def __init__(self, place: Place | None, clock: Clock) -> None:
         self._place, self._clock = place, clock

@@ -16,7 +16,7 @@ TURNS = 8
 class History:
     db: Database
     name = "history"
-    about = "what you yourself thought and answered earlier"
+    about = "your own past, what you thought and answered earlier"
 
     async def read(self) -> Contents:
         async with self.db.read() as tx:

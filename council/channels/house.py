@@ -23,7 +23,7 @@ _ACTS = {
 class House:
     db: Database
     name = "house"
-    about = "alarms, faults, and what operators did to you"
+    about = "the system's health, alarms, faults, and what operators did to you"
 
     async def read(self) -> Contents:
         async with self.db.read() as tx:

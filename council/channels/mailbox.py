@@ -18,7 +18,7 @@ class Mailbox:
     db: Database
     owner: str
     name = MAILBOX
-    about = "mail: letters that people wrote to you, to read and answer"
+    about = "mail, letters that people wrote to you, to read and answer"
 
     async def read(self) -> Contents:
         async with self.db.read() as tx:

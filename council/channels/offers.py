@@ -20,7 +20,7 @@ class Offers:
     db: Database
     owner: str
     name = "offers"
-    about = "suggestions for your next seed question"
+    about = "proposals and suggestions for your next seed question"
 
     async def read(self) -> Contents:
         async with self.db.read() as tx:

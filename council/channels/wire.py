@@ -18,7 +18,10 @@ class Wire:
     targets: Mapping[str, str]
     """Where she can send, and who is there."""
     name = WIRE
-    about = "send a message to your council, a housemate or the room, or read the answer to one"
+    about = (
+        "sending a message to your council, a housemate or the room, and the answer to one that "
+        "you sent"
+    )
 
     async def read(self) -> Contents:
         async with self.db.read() as tx:

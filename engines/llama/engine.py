@@ -17,7 +17,7 @@ from house.outcomes import Fault
 from house.prompt import Prompt
 from house.settings.models import ModelSettings
 
-_SENTENCE = Dice(0.0, repeat_penalty=1.0, grammar=r'root ::= " " [^.\n]{1,150} "."')
+_CLAUSE = Dice(0.0, repeat_penalty=1.0, grammar=r'root ::= " " [^.,\n]{1,150} ","')
 
 
 class LlamaEngine:
@@ -40,7 +40,7 @@ class LlamaEngine:
         if isinstance(steps, Fault):
             return steps
         dice = Dice(round(self._model.temperature + sampling.warmer, 2), sampling.presence_penalty)
-        return await self.generate(steps, _SENTENCE if sampling.one_sentence else dice)
+        return await self.generate(steps, _CLAUSE if sampling.one_clause else dice)
 
     async def generate(self, steps: list[Step], dice: Dice) -> Answer | Fault:
         """Goes on from `steps` until the model ends its answer or the context is full."""

@@ -39,7 +39,7 @@ def sense(home: Home, settings: SensesSettings) -> Sense[Taken]:
         sources.append(Source(key, "The recording", partial(_play, file, rate)))
     return Sense(
         name="powerline",
-        about="the hum, frequency and harmonics of the electric grid",
+        about="the electric grid, its hum, frequency and harmonics",
         needs=f'Set powerline under [senses] to "{RADIO}" or to the path of a recording.',
         sources=sources,
         seconds=settings.powerline_seconds,

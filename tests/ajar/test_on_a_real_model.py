@@ -11,7 +11,7 @@ pytestmark = pytest.mark.model
 
 @pytest.fixture(autouse=True)
 def on_the_tiny_model(home, tiny):
-    model = f'[models.default]\npath = "{tiny}"\ncontext = 2048\ntemperature = 0\n'
+    model = f'[models.default]\npath = "{tiny}"\ncontext = 2048\ntemperature = 0\nthreads = 1\n'
     home.settings_file.write_text(model)
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from council.naming import GOES_ON, PASSES
 from council.steering import steering_turn
 from engines.engine import Answer
 from house.channel import Empty
@@ -23,12 +24,15 @@ class Weigher(Actor):
     weighs = True
 
     async def speak(self, prompt, sampling):
-        if sampling.one_sentence:
-            return Answer(" that.", self.provenance, 1, 1)
+        if sampling.one_clause:
+            return Answer(" that,", self.provenance, 1, 1)
         return await super().speak(prompt, sampling)
 
-    def next_choice(self):
-        return self.moves.popleft() if self.moves else "none"
+    async def choose(self, prompt, options, field):
+        if field == "wants":
+            word = GOES_ON if self.moves else PASSES
+            return Answer(word, self.provenance, 1, 1, choice=word, odds={word: 1.0})
+        return await super().choose(prompt, options, field)
 
 
 @pytest.fixture
@@ -48,22 +52,22 @@ async def names(her, *words):
         (("weather", "open"), "OPEN weather"),
         (("weather", "mute"), "MUTE weather"),
         (("wire", "send to room"), "SEND room"),
-        (("none",), "PASS"),
+        ((), "PASS"),
     ],
 )
 async def test_the_channel_and_the_verb_that_she_names_are_her_move(her, words, move):
     assert (await names(her, *words))["move"] == move
 
 
-async def test_every_channel_can_be_named_and_so_can_none(her, actor):
-    await names(her, "none")
-    assert sorted(actor.options[0]) == sorted([*(c.name for c in her.channels), "none"])
+async def test_every_channel_can_be_named(her, actor):
+    await names(her, "weather", "open")
+    assert sorted(actor.options[0]) == sorted(channel.name for channel in her.channels)
 
 
 async def test_a_wish_for_an_empty_channel_becomes_no_other_move(her, db, weather):
     weather.contents = Empty("nothing yet")
     turn = await names(her, "weather", "open")
-    assert (turn["move"], turn["wanted"]) == ("PASS", "OPEN weather")
+    assert (turn["move"], turn["wanted"]) == (None, "OPEN weather")
     assert await verdicts(db) == [("turn", "starved")]
 
 
@@ -81,7 +85,7 @@ async def test_a_failure_while_she_names_her_move_is_a_fault_and_no_move(her, wo
 
 async def test_the_naming_holds_no_sender_and_no_taste(her, db):
     await write(db, "Zebulon", "Hello.")
-    await names(her, "none")
+    await names(her)
     for marker in ("Zebulon", "taste-marker"):
         assert [one.call.purpose for one in await holding(db, marker)] == ["thought"]
 
@@ -89,11 +93,9 @@ async def test_the_naming_holds_no_sender_and_no_taste(her, db):
 @pytest.mark.parametrize("confirmed", ["yes", "no"])
 async def test_a_move_that_changes_her_needs_a_second_reading_of_her_words(her, db, confirmed):
     her.executive.at("thought", SAID)
-    await names(her, "none")
+    await names(her)
     await offer(db, "What is worth my attention?")
     await names(her, "offers", "open")
     turn = await names(her, "offers", "take", confirmed)
     taken = await her_seed(db) == "What is worth my attention?"
-    assert (taken, turn["move"]) == (
-        (True, "TAKE offers") if confirmed == "yes" else (False, "PASS")
-    )
+    assert (taken, turn["move"]) == ((True, "TAKE offers") if confirmed == "yes" else (False, None))

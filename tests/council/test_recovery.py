@@ -110,7 +110,9 @@ async def test_an_offer_is_taken_only_if_her_move_was_stored(her, home, db):
 
 async def test_a_grave_move_that_she_never_confirmed_is_not_carried_out(her, actor, home, db):
     async def likeliest(prompt, options, field):
-        choice = next(word for word in ("offers", "take", "yes") if word in options)
+        choice = next(
+            word for word in ("the channel is", "offers", "take", "yes") if word in options
+        )
         return Answer(choice, {}, 1, 1, choice=choice, odds={choice: 1.0})
 
     await has_said(her)

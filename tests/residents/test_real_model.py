@@ -18,7 +18,7 @@ pytestmark = pytest.mark.model
 
 
 def runs_on(home, file):
-    model = f'[models.default]\npath = "{file}"\ntemperature = 0\n'
+    model = f'[models.default]\npath = "{file}"\ntemperature = 0\nthreads = 1\n'
     home.settings_file.write_text(model + "[residents.sage]\nsteps_per_wake = 1\n")
 
 
