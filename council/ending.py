@@ -20,7 +20,7 @@ from house.paths import WritePath
 
 # Why a wish made no move, as the dial's call records it, and what she is told of that.
 _UNMET = {
-    "wanted": "In turn {turn} you wanted {move}, but there was nothing there.",
+    "wanted": "The channel that you asked for had nothing. What will you do instead?",
     "unconfirmed": "In turn {turn} the house was not sure that you meant {move}, so it did "
     "nothing. Say so plainly if you do.",
 }

@@ -6,16 +6,17 @@ from council import container, cycles, mail, seed, turns, wire
 from council.delivery import Cursor, Delivery, cursor_of, deliver
 from council.dial import turn_dial
 from council.ending import after_reading, end_turn
-from council.fitting import fitted, room_beside, shared
+from council.fitting import cost, fitted, room_beside, shared
 from council.guide import Guide, read_guide
 from council.moves import DELIVERING, MAILBOX, PASS, Move
 from council.nova import AS_SET, Nova, note
 from council.seats import EXECUTIVE
 from council.turns import Past, Scene
+from engines.engine import MESSAGE_TOKENS
 from house.calls import Occasion, Question
 from house.channel import Broken, Ready
 from house.paths import WritePath
-from house.prompt import Block, Prompt, system, user
+from house.prompt import Block, Prompt, assistant, system, user
 from letters.envelope import waiting_count
 
 
@@ -67,34 +68,48 @@ async def steering_turn(nova: Nova) -> int:
 
 
 def steering_prompt(nova: Nova, guide: Guide, her_seed: Block, lately: Sequence[Block]) -> Prompt:
-    """What changes least comes first, so that the next turn finds it cached."""
-    engine = nova.executive
-    return (
-        system(nova.role("nova")),
-        user(
-            *fitted(engine, her_seed, engine.context // 12),
-            nova.frame("guide"),
-            *guide.blocks(engine),
-            note("That is the end of your guide."),
-            *lately,
-            nova.frame("think"),
-        ),
-    )
+    """What changes least comes first, so that the next turn finds it cached.
+
+    Her last thoughts are her side of a conversation. Quoted back to her in one message, they make
+    a small model go on with the page, guide and all.
+    """
+    engine, ask = nova.executive, nova.frame("think")
+    messages = [system(nova.role("nova"))]
+    given = [
+        *fitted(engine, her_seed, engine.context // 12),
+        nova.frame("guide"),
+        *guide.blocks(engine),
+        note("That is the end of your guide."),
+    ]
+    for block in lately:
+        if block.path is WritePath.THOUGHTS:
+            messages += user(*given, ask), assistant(block)
+            given = []
+        else:
+            given.append(block)
+    return *messages, user(*given, ask)
 
 
 def _recall(nova: Nova, past: Sequence[Past], *, thoughts: bool) -> list[Block]:
-    """Her last two to four turns. A window that slid by one would never be found cached."""
-    shown = past[-(2 + past[-1].id % (turns.RECALLED - 1)) :] if past else []
-    blocks = []
-    for turn in container.since_correction(shown):
-        when = f"in turn {turn.id}"
-        if thoughts and turn.thought:
-            when = "then"  # and so the same text as in other turns, which is stored once
-            lead = f"In turn {turn.id} you said:"
-            blocks.append(Block(WritePath.THOUGHTS, EXECUTIVE, turn.thought, lead, "quoted"))
-        moved = f"Your move {when}: {turn.move or PASS}."
-        blocks.append(note(turn.remark) if turn.remark else Block(WritePath.DIAL, EXECUTIVE, moved))
-    return shared(nova.executive, blocks, nova.executive.context // 6)
+    """Her last two to four turns, as many as fit. A window that slid by one is never cached."""
+    engine = nova.executive
+    window = past[-(2 + past[-1].id % (turns.RECALLED - 1)) :] if past else []
+    shown = [_told(turn, thoughts=thoughts) for turn in container.since_correction(window)]
+    asking = cost(engine, nova.frame("think")) + 2 * MESSAGE_TOKENS if thoughts else 0
+    while True:
+        blocks = [block for turn in shown for block in turn]
+        room = engine.context // 6 - asking * len(shown)
+        if len(shown) <= 1 or cost(engine, *blocks) <= room:
+            return shared(engine, blocks, room)
+        del shown[0]
+
+
+def _told(turn: Past, *, thoughts: bool) -> list[Block]:
+    said = [Block(WritePath.THOUGHTS, EXECUTIVE, turn.thought)] if thoughts and turn.thought else []
+    if turn.remark:
+        return [*said, note(turn.remark)]
+    when = "" if said else f" in turn {turn.id}"  # a text that recurs is stored once
+    return [*said, Block(WritePath.DIAL, EXECUTIVE, f"Your move{when}: {turn.move or PASS}.")]
 
 
 def _scene(

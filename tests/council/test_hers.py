@@ -153,7 +153,7 @@ async def test_a_correction_takes_history_away_and_adds_no_word(her, actor, db):
     corrected, plain = await thought(db, 6), await thought(db, 7)
     assert corrected.by("thoughts") == [] and plain.by("thoughts")
     for path in ("role", "frame", "first_seed"):
-        assert corrected.by(path) == plain.by(path)
+        assert set(corrected.by(path)) == set(plain.by(path))
     assert await rows(db, "SELECT count(DISTINCT thought) FROM turns") == [(1,)]
 
 
