@@ -51,7 +51,7 @@ class Script:
         self.says(words, when="Write your reply to this letter")
 
     def thinks(self, words):
-        self.says(words, when="It is your turn")
+        self.says(words, when="what you are thinking now")
 
     def speech(self, text):
         for when, words in self.rules:

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 
 import httpx
 
-from ajar import residence
 from ajar.assembly import channels_of
 from ajar.settings import checked_settings
 from ajar.upkeep import service
@@ -36,7 +35,7 @@ ANSWER_SECONDS = 10
 
 async def examine(home: Home) -> list[Check]:
     """Wrong settings are raised: nothing else can be checked without them."""
-    settings = residence.effective(home, checked_settings(home))
+    settings = checked_settings(home)
     used = {*seats.assign(settings).values(), *(r.model for r in settings.residents.values())}
     async with httpx.AsyncClient(timeout=ANSWER_SECONDS) as client:
         outside = await asyncio.gather(

@@ -75,12 +75,3 @@ async def sender_id_of(tx: Transaction, sender: str) -> str:
             raise AjarError(f"Nobody with the name or id “{whole}” has written.")
         case several:
             raise AjarError(f"Several senders are called {name}. Give an id: {', '.join(several)}.")
-
-
-async def member_names(tx: Transaction) -> list[str]:
-    """Every name under which a person has written to her."""
-    rows = await tx.rows(
-        "SELECT DISTINCT sender FROM letters WHERE sender != ''"
-        " AND sender_id NOT GLOB 'resident:*' AND sender_id NOT GLOB 'operator:*'"
-    )
-    return [row["sender"] for row in rows]
