@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import aiosqlite
 
+BEGIN_WRITING = "BEGIN IMMEDIATE"
 SHORT_SECONDS = 0.002
 _STEPS_BETWEEN_LOOKS = 1000
 
@@ -30,10 +31,29 @@ class Connection(aiosqlite.Connection):
         ):
             return rows
         self._latest_trip = trip = object()
-        rows = list(await self.execute_fetchall(sql, values))
+        if sql == BEGIN_WRITING:
+            rows: list[sqlite3.Row] = await self._execute(self._take_the_lock)  # type: ignore[no-untyped-call]
+        else:
+            rows = list(await self.execute_fetchall(sql, values))
         if self._latest_trip is trip:
             self._latest_trip = None
         return rows
+
+    def _take_the_lock(self) -> list[sqlite3.Row]:
+        """SQLite's own wait soon looks only every 100 ms, and a busy writer would starve us."""
+        ((patience,),) = self._direct.execute("PRAGMA busy_timeout")
+        deadline = time.monotonic() + patience / 1000
+        self._direct.execute("PRAGMA busy_timeout = 1")
+        try:
+            while True:
+                try:
+                    return self._direct.execute(BEGIN_WRITING).fetchall()
+                except sqlite3.OperationalError as error:
+                    busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+                    if not busy or time.monotonic() > deadline:
+                        raise
+        finally:
+            self._direct.execute(f"PRAGMA busy_timeout = {patience}")
 
     def _briefly(self, sql: str, values: Sequence[object]) -> list[sqlite3.Row] | None:
         """None if it would hold up the event loop."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from house.clock import Clock
-from house.connection import Connection
+from house.connection import BEGIN_WRITING, Connection
 from house.errors import StorageError
 from house.migrate import migrate
 from house.paths import WritePath
@@ -124,7 +124,7 @@ class Database:
         That suits a step whose effects stay inside the house, and saves a wait for the disk.
         """
         # A deferred transaction that turns to writing fails if another process wrote first.
-        return self._transaction("BEGIN IMMEDIATE", "COMMIT", synced)
+        return self._transaction(BEGIN_WRITING, "COMMIT", synced)
 
     def read(self) -> AbstractAsyncContextManager[Transaction]:
         """A consistent view that blocks no other connection."""
@@ -133,7 +133,7 @@ class Database:
     @asynccontextmanager
     async def rehearsal(self) -> AsyncIterator["Database"]:
         """A database whose every write is undone at the end, and seen by no other connection."""
-        async with self._transaction("BEGIN IMMEDIATE", "ROLLBACK"):
+        async with self._transaction(BEGIN_WRITING, "ROLLBACK"):
             yield _Rehearsal(self._connection, self._file, self.clock)
 
     async def copy_to(self, file: Path) -> None:
