@@ -79,6 +79,8 @@ class Conversation:
     """A system message, then one from the user."""
     tools: Sequence[Tool]
     rounds: tuple[Round, ...] = ()
+    spent: bool = False
+    """The wake began with no tool steps left."""
     forced: bool = False
     """Every step must call a tool. Only a probe's control arm sets it."""
     answer_tokens: int | None = None

@@ -19,10 +19,14 @@ def read(home: Home, folders: Sequence[str], path: str) -> str:
     house = home.folder.resolve()
     roots = [home.resolve(folder).resolve() for folder in folders]
     try:
-        asked = [((root / path).resolve(), root) for root in roots]
+        # To a model, "/notes.md" is as often a file at the top of her own folder.
+        inside = [path.lstrip("/")] if path.count("/") == 1 and path[0] == "/" else []
+        asked = [((root / name).resolve(), root) for root in roots for name in (path, *inside)]
         allowed = [(target, root) for target, root in asked if _may_read(target, root, house)]
         if not allowed:
-            raise AjarError("That path is outside your folders, or hidden.")
+            raise AjarError(
+                'That path is outside your folders, or hidden. Give a name alone; "." lists them.'
+            )
         found = [(target, root) for target, root in allowed if target.exists()]
         if found and not found[0][0].is_dir():
             return _text(found[0][0])

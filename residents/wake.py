@@ -9,7 +9,7 @@ import filelock
 from engines import caller
 from engines.caller import Reading, spoken_part
 from engines.engine import MESSAGE_TOKENS, Answer, size
-from engines.tools import OPENS, Conversation, Result, Round, Step
+from engines.tools import OPENS, Conversation, Round, Step
 from house import forgetting
 from house.calls import Question
 from house.database import Transaction
@@ -67,7 +67,7 @@ class _Talk:
         self._resident = resident
         self._engine = resident.model.engine
         self._wake = wake
-        self._conversation = conversation
+        self._conversation = replace(conversation, spent=allowed == 0)
         self._allowed = allowed
         self.unfinished: str | None = None
 
@@ -108,10 +108,10 @@ class _Talk:
             space = Space(self._engine, min(free, context // 4))
             results.append(await toolbox.run(Use(her, tx, self._wake, space), call))
             free -= max(space.cost(*results[-1].blocks) - NOTE_TOKENS, 0)
-        if self._allowed == 0:
-            last = results.pop()
-            told = note("You have no more tool steps in this wake.")
-            results.append(Result((*last.blocks, told), last.failed))
+        told = [note("You have no more tool steps in this wake.")] if self._allowed == 0 else []
+        if her.model.settings.local:  # given a bare result, a small model loses the thread
+            told.append(her.frame("after_tools"))
+        results[-1] = replace(results[-1], blocks=(*results[-1].blocks, *told))
         rounds = (*before.rounds, Round(step, said, tuple(results)))
         self._conversation = replace(before, rounds=rounds)
         if warned or size(self._engine, self._conversation.as_prompt()) > context * 15 // 16:

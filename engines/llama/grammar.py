@@ -16,7 +16,7 @@ integer ::= "0" | [1-9] [0-9]{0,8}
 """
 
 
-def grammar(tools: Sequence[Tool], *, forced: bool) -> str:
+def grammar(tools: Sequence[Tool], *, forced: bool, most: int = MOST_CALLS) -> str:
     """In llama.cpp's GBNF.
 
     Its lazy grammars abort the process when the token that sets one off does not fit it, so the
@@ -25,9 +25,9 @@ def grammar(tools: Sequence[Tool], *, forced: bool) -> str:
     opens, closes = _literal(OPENS), _literal(CLOSES)
     rules = [
         f"root ::= {opens} calls" if forced else "root ::= text0",
-        f"calls ::= body (gap {opens} body){{0,{MOST_CALLS - 1}}}",
+        f"calls ::= body (gap {opens} body){{0,{most - 1}}}",
         # SmolLM2 was taught to put its calls in a list.
-        f'body ::= gap (call | "[" call ("," gap call){{0,{MOST_CALLS - 1}}} "]") gap {closes}',
+        f'body ::= gap (call | "[" call ("," gap call){{0,{most - 1}}} "]") gap {closes}',
         f"call ::= {' | '.join(f'({_call(tool)})' for tool in tools)}",
         'text0 ::= "" | "<" text1 | [^<] text0',
     ]

@@ -16,13 +16,16 @@ from engines.llama.sampling import Dice
 from engines.tools import CLOSES, OPENS, Conversation, Round, Step, ToolCall, compact
 from house.outcomes import Fault
 from house.paths import WritePath
-from house.prompt import Block, Message, Prompt, system
+from house.prompt import Block, Message, Prompt, assistant, system
 from house.record import HOUSE
 
 _TAUGHT = (
     f'To use one of these tools, write {OPENS}{{"name": "its_name", "arguments": {{...}}}}{CLOSES}'
     " and you will be given its result."
 )
+# Given a persona, SmolLM3 all but never begins a call. It does know which tool it needs.
+_QUESTION = "First, in one word: which tool do you need now? If you are ready to speak, say none."
+NO_TOOL = "none"
 _BEGUN = re.compile(r'\{\s*"name":\s*"(\w+)",\s*"arguments":\s*')
 _SEPARATORS = re.compile(rf"\A(?:[\s,\[\]]|{OPENS}|{CLOSES})+")
 
@@ -48,17 +51,40 @@ class LlamaToolUse:
                 for n, message in enumerate(prompt)
                 if message.blocks[0] is done.said
             }
-            steps = self._engine.chat.steps(prompt, tools if native else (), spelled)
+            steps, asking = (
+                self._engine.chat.steps(messages, tools if native else (), spelled)
+                for messages in (prompt, _with_the_question(prompt))
+            )
         except (jinja2.TemplateError, ValueError) as error:
             return Fault(f"the model's chat template refused the prompt ({error})")
+        named = await self._name_a_tool(conversation, asking)
+        if isinstance(named, Fault):
+            return named
+        if wanted := [tool for tool in conversation.tools if tool.name == named]:
+            rules = grammar(wanted, forced=True, most=1)
+        else:
+            rules = grammar(conversation.tools, forced=conversation.forced)
         engine = self._engine.apart()
         if limit := conversation.answer_tokens:
             engine.context = min(engine.context, chat.token_count(steps) + limit)
-        rules = grammar(conversation.tools, forced=conversation.forced)
         answer = await engine.generate(steps, Dice(self._temperature, grammar=rules))
         if isinstance(answer, Fault):
             return answer
-        return conversation.stamped(_read(answer, native=native))
+        shape = {"tool_format": "native" if native else "taught"}
+        asked = {"asked_first": _QUESTION, "named": named} if named else {}
+        return conversation.stamped(_read(answer, shape | asked))
+
+    async def _name_a_tool(
+        self, conversation: Conversation, asking: list[chat.Step]
+    ) -> str | Fault | None:
+        """A tool or `NO_TOOL`, at her first step. Asked again, she would go through the list."""
+        if conversation.forced or conversation.spent or conversation.rounds:
+            return None
+        names = [*(tool.name for tool in conversation.tools), NO_TOOL]
+        rules = "root ::= " + " | ".join(json.dumps(f" {name}") for name in names)
+        dice = Dice(self._temperature / 2, grammar=rules)
+        answer = await self._engine.apart().generate(asking, dice)
+        return answer if isinstance(answer, Fault) else answer.raw.strip()
 
     def _is_native(self, tools: Sequence[Mapping[str, object]]) -> bool:
         frame = self._engine.chat.frame(["system", "user"], tools)
@@ -87,14 +113,20 @@ def _laid_out(conversation: Conversation, *, native: bool) -> Prompt:
     return tuple(messages)
 
 
-def _read(answer: Answer, *, native: bool) -> Step:
+def _with_the_question(prompt: Prompt) -> Prompt:
+    question, opening = (Block(WritePath.TOOL_LIST, HOUSE, text) for text in (_QUESTION, "Tool:"))
+    last = replace(prompt[-1], blocks=(*prompt[-1].blocks, question))
+    return *prompt[:-1], last, assistant(opening)
+
+
+def _read(answer: Answer, how: Mapping[str, str]) -> Step:
     text, marker, rest = answer.raw.partition(OPENS)
     sampling = answer.provenance["sampling"]
     assert isinstance(sampling, dict)
     provenance = {
         **answer.provenance,
         "sampling": sampling | {"grammar": "tool calls"},
-        "tool_format": "native" if native else "taught",
+        **how,
     }
     given = {field.name: getattr(answer, field.name) for field in fields(answer)}
     step = Step(**given, text=text, calls=tuple(_calls(rest)) if marker else ())

@@ -26,7 +26,18 @@ def library(home, tmp_path):
 
 @pytest.mark.parametrize(
     "path",
-    ["../ajar.toml", "../library-2/c.txt", "out", "up/house.db", "deep/../../x", ".env", "veiled"],
+    [
+        "../ajar.toml",
+        "../library-2/c.txt",
+        "out",
+        "up/house.db",
+        "deep/../../x",
+        ".env",
+        "veiled",
+        "/..",
+        "/out",
+        "/.env",
+    ],
 )
 def test_a_path_that_leaves_her_folders_or_is_hidden_is_refused(home, library, path):
     with pytest.raises(AjarError, match="outside your folders, or hidden"):
@@ -37,6 +48,7 @@ def test_a_listing_names_only_what_she_could_read(home, library, tmp_path):
     assert files.read(home, ["library"], ".") == "a.txt\ndeep/"
     assert files.read(home, ["library"], "deep") == "deep/b.txt"
     assert files.read(home, ["missing", "library"], "deep/b.txt") == "beta"
+    assert files.read(home, ["library"], "/deep") == "deep/b.txt"
     assert files.read(home, ["missing"], ".") == "(no files)"
     with pytest.raises(AjarError, match="outside"):
         files.read(home, ["library"], str(tmp_path / "outside.txt"))
