@@ -32,7 +32,7 @@ class Connection(aiosqlite.Connection):
             return rows
         self._latest_trip = trip = object()
         if sql == BEGIN_WRITING:
-            rows: list[sqlite3.Row] = await self._execute(self._take_the_lock)  # type: ignore[no-untyped-call]
+            rows = list(await self._execute(self._take_the_lock))  # type: ignore[no-untyped-call]
         else:
             rows = list(await self.execute_fetchall(sql, values))
         if self._latest_trip is trip:
