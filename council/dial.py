@@ -16,8 +16,8 @@ from house.outcomes import Fault, Outcome, Passed, Silent, Spoke, Unparsed, word
 from house.paths import WritePath
 from house.prompt import Block, Prompt, assistant, system, user
 
-GRAVE = ("DEEPEN", "LESSEN", "SHED", "TAKE", "SHELVE")
-"""They change her weights or her seed, or end a letter, so a best guess is not enough."""
+GRAVE = ("DEEPEN", "LESSEN", "SHED", "TAKE", "SHELVE", "MUTE")
+"""They change her weights or her seed, end a letter or shut a door, so a guess is not enough."""
 
 
 async def turn_dial(
@@ -37,7 +37,9 @@ async def turn_dial(
         nova.db, nova.seats[EXECUTIVE], question, naming.answer, partial(_as_move, guide)
     )
     if isinstance(named, Spoke) and (move := Move.parse(named.text)).verb in GRAVE:
-        return await _confirm(nova, turn, wish, move, guide[move.channel].special_moves[move])
+        line = guide[move.channel]
+        does = line.special_moves.get(move) or nova.templates("mute", line=line)
+        return await _confirm(nova, turn, wish, move, does)
     return named
 
 

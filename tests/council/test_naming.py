@@ -50,7 +50,8 @@ async def names(her, *words):
     ("words", "move"),
     [
         (("weather", "open"), "OPEN weather"),
-        (("weather", "mute"), "MUTE weather"),
+        (("weather", "mute", "yes"), "MUTE weather"),
+        (("weather", "mute", "no"), None),
         (("wire", "send to room"), "SEND room"),
         ((), "PASS"),
     ],
