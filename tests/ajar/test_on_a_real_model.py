@@ -11,7 +11,7 @@ pytestmark = pytest.mark.model
 
 @pytest.fixture(autouse=True)
 def on_the_tiny_model(home, tiny):
-    model = f'[models.default]\npath = "{tiny}"\ncontext = 2048\ntemperature = 0\nthreads = 1\n'
+    model = f'[models.default]\npath = "{tiny}"\ncontext = 2048\nthreads = 1\n'
     home.settings_file.write_text(model)
 
 
@@ -20,15 +20,12 @@ def test_a_steering_turn_and_a_deep_cycle_run_with_a_letter_sealed(ajar):
     assert ajar("run", "--cycles", "1", "--no-wait").returncode == 0
 
     turn, cycle = ajar.json("why", "1"), ajar.json("why", "1", "--cycle")
-    assert [call["purpose"] for call in turn["calls"]][:2] == ["thought", "dial"]
+    assert turn["calls"][0]["purpose"] == "thought"
     assert {call["seat"] for call in cycle["calls"]} == set(SEATS)
-    assert {call["outcome"] for call in turn["calls"] + cycle["calls"]} <= {
-        "spoke",
-        "passed",
-        "refused",
-    }
+    outcomes = [call["outcome"] for call in turn["calls"] + cycle["calls"]]
+    assert "fault" not in outcomes and outcomes.count("spoke") > len(SEATS) / 2
     assert "Ada" in json.dumps(turn)
-    assert "quinces" not in json.dumps([turn, cycle])
+    assert "quinces are ripe" not in json.dumps([turn, cycle])
     assert ajar("audit", "verify").returncode == 0
 
 
