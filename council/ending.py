@@ -18,11 +18,11 @@ from house.errors import StorageError
 from house.outcomes import Fault, Outcome, Passed, Refused, Silent, Spoke, name_of, words_of
 from house.paths import WritePath
 
-# Why a wish made no move, as the dial's call records it, and what she is told of that.
+# Why a wish made no move, as the dial's call records it, and what she is told of that. The move is
+# not named, since a small model would take it up.
 _UNMET = {
     "wanted": "The channel that you asked for had nothing. What will you do instead?",
-    "unconfirmed": "In turn {turn} the house was not sure that you meant {move}, so it did "
-    "nothing. Say so plainly if you do.",
+    "unconfirmed": "The house was not sure what you asked for, so it did nothing.",
 }
 
 
@@ -167,8 +167,8 @@ async def _own_up(tx: Transaction, turn: int, cause: str) -> None:
 
 def _remark(turn: int, outcome: Outcome, move: Move | None, unmet: Mapping[str, str]) -> str | None:
     """What she is told in place of "you passed", when that would not be true."""
-    for why, wish in unmet.items():
-        return _UNMET[why].format(turn=turn, move=wish)
+    for why in unmet:
+        return _UNMET[why]
     if isinstance(outcome, Spoke | Passed | Refused | Silent):
         return None
     if move:
