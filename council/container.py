@@ -10,7 +10,7 @@ from house.likeness import echo
 
 LOOSER = Sampling(warmer=0.2, presence_penalty=0.4)
 ALIKE_IN_A_ROW = 3
-ECHO = 0.4
+ECHO = 0.3
 """A looping model seldom repeats one thought whole. It stitches the next from its last few."""
 LONGEST_RUN = 3
 """After so many corrected turns in a row, one goes uncorrected."""
