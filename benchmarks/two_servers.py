@@ -45,7 +45,9 @@ def main(program, model):
 
         def ajar(*arguments):
             command = [sys.executable, "-m", "ajar", "--home", home, *arguments]
-            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+            done = subprocess.run(
+                command, stdin=subprocess.DEVNULL, capture_output=True, check=True
+            )
             return json.loads(done.stdout) if "--json" in arguments else None
 
         def cycle(label):
