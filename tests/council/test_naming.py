@@ -15,6 +15,7 @@ from tests.council.story import (
     her_seed,
     holding,
     offer,
+    thought,
     verdicts,
 )
 from tests.scripted import write
@@ -70,6 +71,12 @@ async def test_a_wish_for_an_empty_channel_becomes_no_other_move(her, db, weathe
     turn = await names(her, "weather", "open")
     assert (turn["move"], turn["wanted"]) == (None, "OPEN weather")
     assert await verdicts(db) == [("turn", "starved")]
+
+
+async def test_after_a_wish_for_an_empty_channel_she_is_told_which_are_ready(her, db):
+    await names(her, "offers", "open")
+    await names(her)
+    assert "had nothing. These have something: weather. What" in (await thought(db, 2)).text
 
 
 async def test_silence_is_not_put_to_the_dial(her, db, actor):
