@@ -1,10 +1,14 @@
 """The commands on llama.cpp and SmolLM2-135M-Instruct."""
 
 import json
+from dataclasses import asdict
 
 import pytest
 
+from ajar import open_house
+from ajar.bench import bench
 from council.seats import SEATS
+from engines.llama.jobs import Speech
 
 pytestmark = pytest.mark.model
 
@@ -15,9 +19,20 @@ def on_the_tiny_model(home, tiny):
     home.settings_file.write_text(model)
 
 
-def test_a_steering_turn_and_a_deep_cycle_run_with_a_letter_sealed(ajar):
-    ajar("send", "--from", "Ada", "The quinces are ripe.")
-    assert ajar("run", "--cycles", "1", "--no-wait").returncode == 0
+@pytest.fixture
+def briefly(monkeypatch):
+    """Left alone, so small a model often talks until its context is full."""
+
+    def speech(steps, dice, room, **more):
+        return Speech(steps, dice, room if dice.grammar else 16, **more)
+
+    monkeypatch.setattr("engines.llama.engine.Speech", speech)
+
+
+async def test_a_steering_turn_and_a_deep_cycle_run_with_a_letter_sealed(ajar, home, briefly):
+    async with open_house(home.folder) as house:
+        await house.send("Ada", "The quinces are ripe.")
+        await house.run(cycles=1, wait=False)
 
     turn, cycle = ajar.json("why", "1"), ajar.json("why", "1", "--cycle")
     assert turn["calls"][0]["purpose"] == "thought"
@@ -61,8 +76,8 @@ def test_a_bad_case_is_named_before_a_model_is_loaded(ajar, tmp_path, text, told
     assert told in done.err
 
 
-def test_bench_counts_a_cycles_tokens_once_where_seats_share_them(ajar):
-    took = ajar.json("bench")
+async def test_bench_counts_a_cycles_tokens_once_where_seats_share_them(home, briefly):
+    took = asdict(await bench(home, home.settings(), None))
     assert took["output_tokens"] < took["distinct_tokens"]
     assert took["distinct_tokens"] < took["prompt_tokens"] + took["output_tokens"]
     assert took["peer_seconds"] is None
