@@ -97,11 +97,15 @@ def _trial(model: Any, layout: Layout, order: Order, when: str, tell: Tell) -> T
 def _sample(model: Any, cue: list[int], temperature: float, steps: Iterator[int]) -> Any:
     """Several answers to one cue, which is read once. Both trials throw the same dice."""
     dice = torch.Generator().manual_seed(0)
-    cache = model(torch.tensor([cue[:-1]], device=model.device), logits_to_keep=1).past_key_values
+    start = torch.tensor([cue[:-1]], device=model.device)
+    # SmolLM3's config turns the cache off.
+    cache = model(start, logits_to_keep=1, use_cache=True).past_key_values
     cache.batch_repeat_interleave(SAMPLES)
     drawn = [torch.full((SAMPLES, 1), cue[-1])]
     for _ in steps:
-        logits = model(drawn[-1].to(model.device), past_key_values=cache).logits[:, -1]
+        logits = model(drawn[-1].to(model.device), past_key_values=cache, use_cache=True).logits[
+            :, -1
+        ]
         best, tokens = logits.float().cpu().topk(TOP_K)
         odds = (best / max(temperature, 0.01)).softmax(-1)
         drawn.append(tokens.gather(1, odds.multinomial(1, generator=dice)))
