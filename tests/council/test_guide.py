@@ -131,8 +131,8 @@ async def test_no_channel_comes_first_by_right(her, db):
 
 
 async def test_a_turn_holds_her_seed_and_only_her_last_few_thoughts_and_moves(her, actor, db):
-    actor.at("thought", lambda question: f"thought-{question.occasion.number}")
+    actor.at("thought", lambda question: f"thought{question.occasion.number}")
     prompt = await thought(db, await play(her, *["PASS"] * 10, "SCAN weather", "PASS"))
     assert prompt.by("first_seed") == [her.settings.council.first_seed]
-    assert 1 <= len(prompt.by("thoughts")) <= 4 and prompt.by("thoughts")[-1] == "thought-11"
+    assert 1 <= len(prompt.by("thoughts")) <= 4 and prompt.by("thoughts")[-1] == "thought11"
     assert "SCAN weather" in prompt.by("dial")[-1]
