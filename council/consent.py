@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from council.fitting import fitted, room_beside
-from council.nova import Nova, note
+from council.nova import Nova
 from council.seats import EXECUTIVE
 from engines.caller import Reading
 from engines.engine import Answer
@@ -14,7 +14,7 @@ from house.calls import Call, Occasion, Question
 from house.database import Transaction
 from house.outcomes import Fault, Outcome, Refused, Silent, Spoke, Unparsed, words_of
 from house.paths import WritePath
-from house.prompt import Block, assistant, system, user
+from house.prompt import Block, assistant, note, system, user
 from letters.reading import Unsealed
 
 ANSWERS = ("yes", "no", "conditional", "unclear")

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from council import cycles, figures, opened, refusals, seed, wire
 from council.fitting import fitted, room_beside, shared
-from council.nova import Nova, note
+from council.nova import Nova
 from council.opened import Opened
 from council.seats import EXECUTIVE, INTEGRATORS, SEATS, TRIANGLES, VOICES, WEAVER, integrator_of
 from house import calls, record
 from house.calls import Occasion, Question
 from house.outcomes import Outcome, Spoke, name_of, words_of
 from house.paths import WritePath
-from house.prompt import Block, Prompt, assistant, system, user
+from house.prompt import Block, Prompt, assistant, note, system, user
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from council.fitting import fitted, room_beside
 from council.guide import Guide
 from council.moves import PASS, Move
 from council.naming import Naming
-from council.nova import Nova, note
+from council.nova import Nova
 from council.seats import EXECUTIVE
 from engines import caller
 from engines.caller import Reading
@@ -14,7 +14,7 @@ from engines.engine import Answer
 from house.calls import Occasion, Question
 from house.outcomes import Fault, Outcome, Passed, Silent, Spoke, Unparsed, words_of
 from house.paths import WritePath
-from house.prompt import Block, Prompt, assistant, system, user
+from house.prompt import Block, Prompt, assistant, note, system, user
 
 GRAVE = ("DEEPEN", "LESSEN", "SHED", "TAKE", "SHELVE", "MUTE")
 """They change her weights or her seed, end a letter or shut a door, so a guess is not enough."""

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 
 from engines.engine import Engine, size
-from house.prompt import Block, Prompt, note
-from house.prompt import cost as cost
-from house.prompt import start_of as start_of
+from house.prompt import Block, Prompt, cost, note, start_of
 
 NOTE_TOKENS = 70
 """Room for one announcement of a cut."""

@@ -5,7 +5,6 @@ import hashlib
 import logging
 from dataclasses import dataclass, replace
 
-from council.fitting import start_of
 from council.moves import DELIVERING, MAILBOX, Move
 from council.nova import Nova
 from engines.engine import Engine
@@ -13,7 +12,7 @@ from house.channel import TASTE_CHARACTERS, Broken, Channel, Contents, Empty, No
 from house.database import Transaction
 from house.errors import StorageError
 from house.paths import WritePath
-from house.prompt import Block
+from house.prompt import Block, start_of
 from house.text import one_line
 
 log = logging.getLogger(__name__)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from council import consent, refusals
-from council.fitting import NOTE_TOKENS, cost, room_beside, shared
+from council.fitting import NOTE_TOKENS, room_beside, shared
 from council.moves import Move
-from council.nova import Nova, note
+from council.nova import Nova
 from council.seats import EXECUTIVE
 from house import calls
 from house.calls import Call, Occasion, Question, StoredBlock
 from house.database import Transaction
 from house.outcomes import words_of
 from house.paths import WritePath
-from house.prompt import Block, Prompt, system, user
+from house.prompt import Block, Prompt, cost, note, system, user
 from house.text import counted, split
 from letters import reading, shelf
 from letters.envelope import waiting_count

@@ -16,7 +16,6 @@ from house.database import Database
 from house.outcomes import Outcome, Passed, Refused, Silent, Spoke
 from house.paths import WritePath
 from house.prompt import Block, Prompt, assistant, user
-from house.prompt import note as note
 from house.settings import Settings
 from house.templates import Templates
 

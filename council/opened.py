@@ -3,14 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from council.fitting import NOTE_TOKENS, cost, fitted
-from council.nova import note
+from council.fitting import NOTE_TOKENS, fitted
 from engines.engine import Engine
 from house import texts
 from house.calls import StoredBlock
 from house.database import Transaction
 from house.paths import WritePath
-from house.prompt import Block
+from house.prompt import Block, cost, note
 
 SMALLEST_PART = 3 * NOTE_TOKENS
 

@@ -6,17 +6,17 @@ from council import container, cycles, mail, seed, turns, wire
 from council.delivery import Cursor, Delivery, cursor_of, deliver
 from council.dial import turn_dial
 from council.ending import after_reading, end_turn
-from council.fitting import cost, fitted, room_beside, shared
+from council.fitting import fitted, room_beside, shared
 from council.guide import Guide, read_guide
 from council.moves import DELIVERING, MAILBOX, PASS, Move
-from council.nova import AS_SET, Nova, note
+from council.nova import AS_SET, Nova
 from council.seats import EXECUTIVE
 from council.turns import Past, Scene
 from engines.engine import MESSAGE_TOKENS
 from house.calls import Occasion, Question
 from house.channel import Broken, Ready
 from house.paths import WritePath
-from house.prompt import Block, Prompt, assistant, system, user
+from house.prompt import Block, Prompt, assistant, cost, note, system, user
 from letters.envelope import waiting_count
 
 

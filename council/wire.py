@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from council.fitting import fitted
 from council.moves import Move
-from council.nova import Nova, note
+from council.nova import Nova
 from council.refusals import to_go_on_with
 from council.seats import EXECUTIVE
 from house import record, texts
@@ -13,7 +13,7 @@ from house.calls import Call, Occasion, Question
 from house.database import Transaction
 from house.outcomes import Fault, Refused
 from house.paths import WritePath
-from house.prompt import Block, system, user
+from house.prompt import Block, note, system, user
 from house.settings import Settings
 from house.text import one_line, printable
 from letters import outbox
