@@ -8,6 +8,8 @@ from collections.abc import Callable
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BREAKS = [re.compile(p) for p in (r"\n\s*\n", r"\n", r"[.!?…][\"'”’)]*\s|[。！？]", r"\s")]
+_SPLIT_WORD = re.compile(r"(?<=[\W_])[^\W_]{2,}\Z")
+_LONGEST_WORD = 40
 
 
 def printable(text: str) -> str:
@@ -23,7 +25,7 @@ def storable(text: str) -> str:
 def one_line(text: str, limit: int) -> str:
     """`text` on one printable line of at most `limit` characters, ending in `…` if shortened."""
     line = printable(" ".join(text.split()))
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+    return line if len(line) <= limit else _whole_words(line, limit - 1).rstrip() + "…"
 
 
 def counted(number: int, noun: str) -> str:
@@ -43,7 +45,7 @@ def head(text: str, fits: Callable[[str], bool]) -> str:
         ends = [found.end() for found in pattern.finditer(text, longest // 2, longest)]
         if ends:
             return text[: ends[-1]]
-    return text[: max(longest, 1)]
+    return _whole_words(text, max(longest, 1))
 
 
 def split(text: str, fits: Callable[[str], bool]) -> list[str]:
@@ -53,3 +55,9 @@ def split(text: str, fits: Callable[[str], bool]) -> list[str]:
         parts.append(head(text, fits))
         text = text[len(parts[-1]) :]
     return parts
+
+
+def _whole_words(text: str, length: int) -> str:
+    """At most `length` characters. Erasure knows a name or a word, but not the stump of one."""
+    split_word = _SPLIT_WORD.search(text, max(length - _LONGEST_WORD, 0), length + 1)
+    return text[: split_word.start() if split_word else length]
