@@ -83,10 +83,10 @@ class Cache:
             raise
         return strand, token_count(steps) - (self._decoded - before)
 
-    def feed(self, work: Sequence[tuple[Strand, Sequence[int]]]) -> None:
-        """Decodes more tokens for several strands at once. The last of each gets logits."""
+    def feed(self, work: Sequence[tuple[Strand, Sequence[int]]], *, every: bool = False) -> None:
+        """Decodes more tokens for several strands. The last of each gets logits, or `every` one."""
         queue = [
-            (strand, token, n + 1 == len(tokens) and not strand.is_line)
+            (strand, token, every or (n + 1 == len(tokens) and not strand.is_line))
             for strand, tokens in work
             for n, token in enumerate(tokens)
         ]
@@ -95,9 +95,9 @@ class Cache:
                 raise Stopped
             self._decode(queue[start : start + BATCH_TOKENS])
 
-    def logits(self, strand: Strand) -> NDArray[np.float32]:
-        """Good until the next decode."""
-        pointer = llama_cpp.llama_get_logits_ith(self.context, strand.row)
+    def logits(self, strand: Strand, back: int = 0) -> NDArray[np.float32]:
+        """After its last token, or `back` tokens earlier. Good until the next decode."""
+        pointer = llama_cpp.llama_get_logits_ith(self.context, strand.row - back)
         return np.ctypeslib.as_array(pointer, (self._vocabulary_size,))
 
     def rewind(self, strand: Strand, length: int) -> None:

@@ -63,10 +63,11 @@ class Sampler:
         for token in so_far:
             self._accept(token)
 
-    def draw(self, cache: Cache, strand: Strand) -> int:
+    def draw(self, cache: Cache, strand: Strand, back: int = 0) -> int:
         if self._grammar is None:
-            return int(llama_cpp.llama_sampler_sample(self._chain, cache.context, strand.row))
-        logits = cache.logits(strand)
+            row = strand.row - back
+            return int(llama_cpp.llama_sampler_sample(self._chain, cache.context, row))
+        logits = cache.logits(strand, back)
         allowed = self._allowed(logits, np.argpartition(logits, -LIKELIEST)[-LIKELIEST:])
         if not allowed.size:
             allowed = self._allowed(logits, np.arange(logits.size))

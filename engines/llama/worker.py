@@ -3,6 +3,7 @@
 import os
 import queue
 import threading
+import time
 from collections import deque
 from concurrent.futures import InvalidStateError
 from contextlib import suppress
@@ -13,6 +14,7 @@ import psutil
 
 from engines.llama.cache import STRANDS, Cache, Full, Strand
 from engines.llama.chat import Chat
+from engines.llama.drafting import Draft, Pace, draft
 from engines.llama.jobs import Job, Speech, Weighing, weigh
 from engines.llama.lora import Lora
 from engines.llama.sampling import Sampler
@@ -28,6 +30,11 @@ class _Speaker:
     speech: Speech
     strand: Strand
     sampler: Sampler
+
+    def draft(self) -> Draft:
+        """From its own prompt and words alone."""
+        held = [step for step in self.strand.steps if isinstance(step, int)]
+        return draft([*held, self.speech.tokens[-1]])
 
 
 class Worker:
@@ -46,6 +53,7 @@ class Worker:
         self._waiting: deque[Job] = deque()
         self._speakers: list[_Speaker] = []
         self._crowded = False
+        self._pace = Pace()
         self._thread = threading.Thread(target=self._run, name=file.name, daemon=True)
         self._thread.start()
 
@@ -62,7 +70,8 @@ class Worker:
         while self._take_arrivals():
             try:
                 self._admit()
-                self._step()
+                if self._speakers:
+                    self._step()
             except Exception as error:
                 self._fail_all(error)
         self._fail_all(RuntimeError("the engine was closed"))
@@ -109,11 +118,15 @@ class Worker:
         job.reused = job.reused if job.tokens else reused
         speaker = _Speaker(job, strand, Sampler(self.weights, job.dice, job.tokens))
         self._speakers.append(speaker)
-        self._draw(speaker)
+        self._draw(speaker, [])
 
     def _step(self) -> None:
+        guesses = self._pace.guesses([speaker.draft() for speaker in self._speakers])
+        guessing = list(zip(self._speakers, guesses, strict=True))
+        work = [(s.strand, [s.speech.tokens[-1], *guessed]) for s, guessed in guessing]
+        began = time.perf_counter()
         try:
-            self._cache.feed([(s.strand, s.speech.tokens[-1:]) for s in self._speakers])
+            self._cache.feed(work, every=True)
         except Full:
             if len(self._speakers) == 1:
                 raise
@@ -123,20 +136,28 @@ class Worker:
             self._waiting.appendleft(newest.speech)
             self._crowded = True
             return
-        for speaker in list(self._speakers):
-            self._draw(speaker)
+        self._pace.took(sum(len(tokens) for _, tokens in work), time.perf_counter() - began)
+        for speaker, guessed in guessing:
+            self._draw(speaker, guessed)
 
-    def _draw(self, speaker: _Speaker) -> None:
-        speech = speaker.speech
-        token = speaker.sampler.draw(self._cache, speaker.strand)
-        if not self.weights.ends_answer(token) and not speech.done.cancelled():
-            speech.tokens.append(token)
-            speech.cut = len(speech.tokens) >= speech.room
-            if not speech.cut:
-                return
-        self._dismiss(speaker)
-        self._crowded = False
-        self._settle(speech)
+    def _draw(self, speaker: _Speaker, guessed: list[int]) -> None:
+        """Draws a token, and one more for each that was guessed. The other guesses are dropped."""
+        speech, strand, left = speaker.speech, speaker.strand, deque(guessed)
+        while True:
+            token = speaker.sampler.draw(self._cache, strand, back=len(left))
+            ended = self.weights.ends_answer(token) or speech.done.cancelled()
+            if not ended:
+                speech.tokens.append(token)
+                ended = speech.cut = len(speech.tokens) >= speech.room
+            if ended or not left or left[0] != token:
+                break
+            left.popleft()
+        if left:
+            self._cache.rewind(strand, len(strand.steps) - len(left))
+        if ended:
+            self._dismiss(speaker)
+            self._crowded = False
+            self._settle(speech)
 
     def _dismiss(self, speaker: _Speaker) -> None:
         self._speakers.remove(speaker)

@@ -9,6 +9,7 @@ import pytest
 from engines.engine import Sampling
 from engines.llama.cache import Cache
 from engines.llama.chat import Chat
+from engines.llama.drafting import Pace
 from engines.llama.engine import LlamaEngine
 from engines.llama.jobs import Speech
 from engines.llama.sampling import Dice
@@ -58,8 +59,8 @@ async def engine(tiny):
     await engine.close()
 
 
-def chances(cache, strand):
-    logits = cache.logits(strand).astype(np.float64)
+def chances(cache, strand, back=0):
+    logits = cache.logits(strand, back).astype(np.float64)
     odds = np.exp(logits - logits.max())
     return odds / odds.sum()
 
@@ -99,6 +100,40 @@ def test_no_sequence_sees_anothers_tokens(weights, cache):
     (ours, theirs), (ours_again, theirs_changed) = beside(apple), beside(river)
     assert np.array_equal(ours, ours_again)
     assert not np.allclose(theirs, theirs_changed, atol=0.5)
+
+
+def test_the_logits_between_guesses_agree_with_decoding_a_token_at_a_time(weights, cache):
+    start, guessed = weights.plain(HEAD + "One,"), weights.plain(" two, three,")
+    strand, _ = cache.read(start)
+    cache.feed([(strand, guessed)], every=True)
+    together = [chances(cache, strand, back) for back in reversed(range(len(guessed)))]
+    cache.rewind(strand, len(start))
+    cache.feed([(strand, guessed[:1])])
+    after_dropping_them = chances(cache, strand)
+
+    singly = [alone(cache, start + guessed[: n + 1]) for n in range(len(guessed))]
+    assert max(map(distance, [*together, after_dropping_them], [*singly, singly[0]])) < 0.08
+    assert distance(singly[0], singly[1]) > 0.5
+
+
+@pytest.mark.parametrize("grammar", [None, "root ::= [a-z, ]+"])
+async def test_guesses_save_steps_and_change_no_word(engine, monkeypatch, grammar):
+    colours = "red, green, blue, yellow, black, white, "
+    steps, batches = engine.weights.plain(f"red, pink, {colours * 4}red,"), []
+    monkeypatch.setattr(Pace, "took", lambda _, rows, seconds: batches.append(rows))
+    engine.context = len(steps) + 23
+
+    async def said(guess):
+        batches.clear()
+        monkeypatch.setattr(Pace, "guesses", lambda _, drafts: [guess(one) for one in drafts])
+        answer = await engine.generate(steps, Dice(0.0, repeat_penalty=1.0, grammar=grammar))
+        return answer.raw, len(batches)
+
+    expected = f"{colours * 2}red".removeprefix("red,")
+    assert await said(lambda draft: []) == (expected, 22)
+    assert await said(lambda draft: [1000, 2000, 3000]) == (expected, 22)
+    assert await said(lambda draft: [draft.tokens[0], 2000, 3000]) == (expected, 11)
+    assert await said(lambda draft: draft.tokens) == (expected, 5)
 
 
 def test_the_guide_is_the_same_tokens_in_any_order_and_a_new_taste_costs_only_its_line(
