@@ -10,6 +10,7 @@ import tenacity
 
 from engines.engine import Answer
 from house.clock import Clock
+from house.markers import MARKER_START
 from house.outcomes import Fault
 from house.text import one_line
 
@@ -25,8 +26,6 @@ _CURES = {
     404: " Check the model's name and url (an OpenAI-style one usually ends in /v1).",
 }
 _WORD_PIECE = re.compile(rb" ?[A-Za-z][a-z]{0,2}|.", re.DOTALL)
-# <|im_end|>, <｜User｜>, <think>, </s>, <start_of_turn>, <<SYS>>, [INST], [/TOOL_CALLS]
-_MARKER = re.compile(r"<(?=[|｜]|/?[\w:▁]+[|>])|\[(?=/?[A-Z_]{3,}\]|gMASK\])")
 
 
 class Unreachable(Exception):
@@ -67,7 +66,7 @@ def estimate_tokens(text: str) -> int:
 
 def defused(text: str) -> str:
     """`text` with a zero-width space in whatever a server could take for a control token."""
-    return _MARKER.sub("\\g<0>\u200b", text)
+    return MARKER_START.sub("\\g<0>\u200b", text)
 
 
 def one_of(options: Sequence[str], field: str) -> dict[str, object]:

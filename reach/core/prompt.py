@@ -2,10 +2,10 @@
 
 import json
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
+from house.markers import MARKER_START
 from reach.core.evidence import Source
 
 INSTRUCTIONS = (
@@ -19,8 +19,6 @@ INSTRUCTIONS = (
 BYTES_PER_TOKEN = 3
 # What a server's chat template adds around two messages.
 _TEMPLATE_TOKENS = 128
-# Servers read `<|im_end|>`, `</think>` or `[INST]` in a message as control tokens.
-_TOKEN_START = re.compile(r"<(?=[|｜]|/?[\w:▁]+[|>])|\[(?=/?[A-Z_]{3,}\]|gMASK\])")
 
 
 @dataclass(frozen=True)
@@ -54,4 +52,4 @@ def quoted(sources: Sequence[Source], budget: int) -> str:
 
 def _inert(text: str) -> str:
     """Spells the start of a control token as a JSON escape, so that nothing is lost."""
-    return _TOKEN_START.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return MARKER_START.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
