@@ -12,7 +12,7 @@ from house.settings import Settings
 from house.text import one_line, printable
 from house.texts import ERASED
 from letters import intake, shelf
-from letters.intake import Incoming, TurnedAway
+from letters.intake import Incoming
 
 MOST_LINES = 10
 LINE_CHARACTERS = 500
@@ -54,15 +54,13 @@ async def request(tx: Transaction, settings: Settings, lines: Sequence[str], by:
         await _check(tx, line)
     body = "\n".join(["May I publish these lines of yours?", *(f"- {line}" for line in lines)])
     letter = Incoming(sender_id=f"operator:{by}", sender=by, place="quotes", body=body)
-    stored = await intake.receive(tx, settings, letter)
-    if isinstance(stored, TurnedAway):
-        raise AjarError(stored.why)
+    stored = await intake.receive_or_raise(tx, settings, letter)
     for line in lines:
         quote = await tx.value(
-            "INSERT INTO quotes (letter, line) VALUES (?, ?) RETURNING id", stored.letter, line
+            "INSERT INTO quotes (letter, line) VALUES (?, ?) RETURNING id", stored, line
         )
         await record.append(tx, record.Kind.QUOTE, by, {"quote": quote, "event": "asked"})
-    return stored.letter
+    return stored
 
 
 async def decide(tx: Transaction, quote: int, by: str, *, publish: bool) -> None:

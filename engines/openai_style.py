@@ -75,7 +75,7 @@ class OpenAIStyleEngine:
         self.context = model.context
         self._model = model
         self._key = key
-        self._url = str(model.url).rstrip("/")
+        self._url = model.base_url
         self._retries = Retries(clock)
         self._client = httpx.AsyncClient(
             headers={"Authorization": f"Bearer {key}"} if key else {},

@@ -51,13 +51,14 @@ class LlamaToolUse:
                 for n, message in enumerate(prompt)
                 if message.blocks[0] is done.said
             }
-            steps, asking = (
-                self._engine.chat.steps(messages, tools if native else (), spelled)
-                for messages in (prompt, _with_the_question(prompt))
-            )
+            listed = tools if native else ()
+            steps = self._engine.chat.steps(prompt, listed, spelled)
+            # Only at her first step. Asked again, she would go through the list.
+            first = not (conversation.forced or conversation.spent or conversation.rounds)
+            asking = self._engine.chat.steps(_with_the_question(prompt), listed) if first else None
         except (jinja2.TemplateError, ValueError) as error:
             return Fault(f"the model's chat template refused the prompt ({error})")
-        named = await self._name_a_tool(conversation, asking)
+        named = await self._name_a_tool(conversation, asking) if asking else None
         if isinstance(named, Fault):
             return named
         if wanted := [tool for tool in conversation.tools if tool.name == named]:
@@ -76,10 +77,8 @@ class LlamaToolUse:
 
     async def _name_a_tool(
         self, conversation: Conversation, asking: list[chat.Step]
-    ) -> str | Fault | None:
-        """A tool or `NO_TOOL`, at her first step. Asked again, she would go through the list."""
-        if conversation.forced or conversation.spent or conversation.rounds:
-            return None
+    ) -> str | Fault:
+        """A tool or `NO_TOOL`."""
         names = [*(tool.name for tool in conversation.tools), NO_TOOL]
         rules = "root ::= " + " | ".join(json.dumps(f" {name}") for name in names)
         dice = Dice(self._temperature / 2, grammar=rules)

@@ -103,10 +103,8 @@ def _sample(model: Any, cue: list[int], temperature: float, steps: Iterator[int]
     cache.batch_repeat_interleave(SAMPLES)
     drawn = [torch.full((SAMPLES, 1), cue[-1])]
     for _ in steps:
-        logits = model(drawn[-1].to(model.device), past_key_values=cache, use_cache=True).logits[
-            :, -1
-        ]
-        best, tokens = logits.float().cpu().topk(TOP_K)
+        output = model(drawn[-1].to(model.device), past_key_values=cache, use_cache=True)
+        best, tokens = output.logits[:, -1].float().cpu().topk(TOP_K)
         odds = (best / max(temperature, 0.01)).softmax(-1)
         drawn.append(tokens.gather(1, odds.multinomial(1, generator=dice)))
     return torch.cat(drawn[1:], 1).tolist()
