@@ -27,10 +27,11 @@ from tests.upkeep.gossip import gossiping
 
 TIMED_TURNS = 600
 PARTS = {
-    "texts": "name IN ('texts', 'texts_by_letter', 'sqlite_autoindex_texts_1')",
+    "texts": "name = 'texts' OR name GLOB 'texts_by_*'",
     "their search index": "name GLOB 'texts_index*'",
-    "calls and blocks": "name GLOB 'calls*' OR name GLOB 'blocks*'",
-    "the record": "name GLOB 'record*'",
+    "calls": "name GLOB '*calls*' OR name GLOB '*errands*'",
+    "blocks": "name GLOB '*blocks*' OR name GLOB '*labels*'",
+    "the record": "name GLOB '*record*' OR name GLOB '*facts*'",
 }
 
 

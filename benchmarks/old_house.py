@@ -15,9 +15,9 @@ from council.naming import GOES_ON, PASSES
 from council.steering import steering_turn
 from engines.caller import Model
 from engines.engine import Answer
-from house import calls, record, texts
+from house import blocks, calls, layouts, record, texts
 from house.clock import iso
-from house.database import Database
+from house.database import Database, Transaction
 from letters import intake, outbox
 from letters.letter import Address
 from residents import room
@@ -43,9 +43,10 @@ SETTINGS = "[senses]\nlatitude = 40.7\nlongitude = -74.2\n[discord]\nshared_chan
 
 # For each table that grows with age, its columns that number a row of some table.
 LINKS = {
-    "texts": {"id": "texts", "call": "calls", "letter": "letters"},
-    "blocks": {"id": "blocks", "text": "texts"},
-    "calls": {"id": "calls", "raw": "texts", "words": "texts", "cause": "texts"},
+    "texts": {"id": "texts", "call": "packed_calls", "letter": "letters"},
+    "packed_labels": {"id": "packed_labels"},
+    "packed_blocks": {"id": "packed_blocks", "text": "texts", "label": "packed_labels"},
+    "packed_calls": {"id": "packed_calls", "raw": "texts", "words": "texts", "cause": "texts"},
     "turns": {"id": "turns", "thought": "texts"},
     "dial": {"turn": "turns"},
     "seeds": {"id": "seeds", "text": "texts"},
@@ -178,7 +179,13 @@ async def build(home, turns):
 
 
 def _newest(connection):
-    return {t: connection.execute(f"SELECT max(rowid) FROM {t}").fetchone()[0] or 0 for t in LINKS}
+    return {
+        t: connection.execute(f"SELECT max({_key(t)}) FROM {t}").fetchone()[0] or 0 for t in LINKS
+    }
+
+
+def _key(table):
+    return "seq" if table == "record" else "rowid"
 
 
 class Copier:
@@ -187,14 +194,17 @@ class Copier:
         self._span = {table: n - before[table] for table, n in _newest(connection).items()}
         self._rows = {
             table: [
-                dict(row) for row in connection.execute(f"SELECT * FROM {table} WHERE rowid > {n}")
+                dict(row)
+                for row in connection.execute(f"SELECT * FROM {table} WHERE {_key(table)} > {n}")
             ]
             for table, n in before.items()
         }
+        self._during = dict(connection.execute("SELECT id, during FROM packed_errands"))
+        self._tx = Transaction(self, now=0)
         self._copy = 0
 
-    async def rows(self, sql, *values):
-        """All that `calls.seals` asks of a transaction."""
+    async def ask(self, sql, values):
+        """All that a transaction asks of its connection."""
         return self._connection.execute(sql, values).fetchall()
 
     async def add(self, copy):
@@ -206,10 +216,9 @@ class Copier:
             ]
             if table == "record":
                 await self._chain(rows)
-            else:
+            elif rows:
                 for row in rows:
                     self._vary(table, row)
-            if rows:
                 marks = ", ".join("?" * len(rows[0]))
                 self._connection.executemany(
                     f"INSERT INTO {table} VALUES ({marks})", [tuple(row.values()) for row in rows]
@@ -229,14 +238,19 @@ class Copier:
                 old = row["text"]
                 row["text"] = self._prose(len(old)) if len(old) > 60 else f"{old} {self._copy}"
                 row["digest"] = texts.fingerprint(row["text"], row["letter"])
-            case "blocks" if row["text"] <= self._before["texts"]:
-                row["checksum"] ^= self._copy
-            case "calls":
-                row["number"] = self._moved(f"{row['during']}s", row["number"])
-                row["prompt"] = record.canonical(
+            case "packed_labels":
+                row["lead"] += f" {self._copy}"
+                row["checksum"] = blocks.checksum(row[column] for column in blocks.LABEL)
+            case "packed_blocks" if row["text"] <= self._before["texts"]:
+                # An old text is a new block only under a new label.
+                first_new = self._moved("packed_labels", self._before["packed_labels"] + 1)
+                row["label"] = max(row["label"], first_new)
+            case "packed_calls":
+                row["number"] = self._moved(f"{self._during[row['errand']]}s", row["number"])
+                row["prompt"] = layouts.pack(
                     [
-                        [role, [self._moved("blocks", block) for block in blocks]]
-                        for role, blocks in json.loads(row["prompt"])
+                        (role, [self._moved("packed_blocks", block) for block in ids])
+                        for role, ids in layouts.unpack(row["prompt"])
                     ]
                 )
             case "letters":
@@ -252,11 +266,15 @@ class Copier:
                 said[key] = self._moved(f"{key}s", said[key])
             if "seal" in said:
                 sealed[row["kind"]].append(said[row["kind"]])
-        seals = {kind: await calls.seals(self, kind, numbers) for kind, numbers in sealed.items()}
+        seals = {
+            kind: await calls.seals(self._tx, kind, numbers) for kind, numbers in sealed.items()
+        }
         (previous,) = self._connection.execute("SELECT hash FROM record_head").fetchone()
         at = iso(FakeClock().now() + (self._copy + 1) * STRETCH * 60)
         for row, said in zip(rows, facts, strict=True):
             if "seal" in said:
                 said["seal"] = seals[row["kind"]][said[row["kind"]]]
             row.update(at=at, facts=record.canonical(said), body_digest=None)
-            row["hash"] = previous = record.digest(previous, *list(row.values())[:-1])
+            fields = tuple(row.values())[:-1]
+            previous = record.digest(previous, *fields)
+            await record.store(self._tx, fields, previous)

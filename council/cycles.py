@@ -41,10 +41,9 @@ async def how_begun(tx: Transaction, cycle: int) -> Begun:
 
 async def end(tx: Transaction, cycle: int, outcome: str, answer: str | None) -> None:
     await tx.run(
-        "UPDATE cycles SET outcome = ?, answer = (SELECT id FROM texts WHERE digest = ?)"
-        " WHERE id = ?",
+        "UPDATE cycles SET outcome = ?, answer = ? WHERE id = ?",
         outcome,
-        answer and texts.fingerprint(answer),
+        await texts.find(tx, answer) if answer else None,
         cycle,
     )
 

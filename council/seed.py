@@ -41,6 +41,11 @@ async def current(tx: Transaction, settings: Settings) -> Seed:
     )
 
 
+async def all_planted(tx: Transaction) -> list[tuple[str, int]]:
+    """The path and the text's id of every seed, oldest first."""
+    return [tuple(row) for row in await tx.rows("SELECT path, text FROM seeds ORDER BY id")]
+
+
 async def plant(tx: Transaction, text: str, path: WritePath, source: str) -> None:
     """The database refuses this to all but her, unless force for it was just recorded."""
     await tx.run(

@@ -69,11 +69,10 @@ async def end(
     remark: str | None,
 ) -> None:
     await tx.run(
-        "UPDATE turns SET outcome = ?, scene = NULL, remark = ?,"
-        " thought = (SELECT id FROM texts WHERE digest = ?) WHERE id = ?",
+        "UPDATE turns SET outcome = ?, scene = NULL, remark = ?, thought = ? WHERE id = ?",
         outcome,
         remark,
-        thought and texts.fingerprint(thought),
+        await texts.find(tx, thought) if thought else None,
         turn,
     )
     if move is not None:

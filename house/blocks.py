@@ -4,16 +4,19 @@ import json
 import re
 import sqlite3
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from house import texts
+from house import shared_rows, texts
 from house.database import Transaction
 from house.paths import WritePath
 from house.prompt import Block
 
 WORDING = (WritePath.ROLE, WritePath.FRAME, WritePath.TOOL_LIST)
 """The paths that carry nothing but the house's own words."""
+
+LABEL = ("path", "source", "lead", "form", "from_member")
+"""All of a block but its text."""
 
 _PRIVATE = (WritePath.LETTER, WritePath.CORRESPONDENCE, WritePath.NOTES)
 _LETTER = re.compile(r"letter (\d+)")
@@ -37,26 +40,43 @@ async def keep(tx: Transaction, blocks: list[Block], call: int, letter: int | No
         (texts.fingerprint(b.text, its), b.path.label, b.source, b.lead, b.form, b.from_member)
         for b, its in zip(blocks, letters, strict=True)
     ]
-    checksums = [zlib.crc32("\n".join(map(str, key[1:])).encode()) >> 9 for key in keys]
     known = {
         row[1:]: row[0]
         for row in await tx.rows(
-            "SELECT blocks.id, digest, blocks.path, source, lead, form, from_member"
+            "SELECT packed_blocks.id, digest, labels.path, source, lead, form, from_member"
             f" FROM (VALUES {', '.join(['(?, ?)'] * len(blocks))})"
-            " CROSS JOIN texts ON digest = column1"
-            " CROSS JOIN blocks ON blocks.text = texts.id AND checksum = column2",
-            *chain.from_iterable(zip((key[0] for key in keys), checksums, strict=True)),
+            f" CROSS JOIN texts ON {texts.has_digest('column1')}"
+            " CROSS JOIN packed_labels labels ON checksum = column2"
+            " CROSS JOIN packed_blocks ON packed_blocks.text = texts.id AND label = labels.id",
+            *chain.from_iterable((key[0], checksum(key[1:])) for key in keys),
         )
     }
-    for block, its, key, checksum in zip(blocks, letters, keys, checksums, strict=True):
+    for block, its, key in zip(blocks, letters, keys, strict=True):
         if key not in known:
             known[key] = await tx.value(
-                "INSERT INTO blocks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                "INSERT INTO packed_blocks VALUES (NULL, ?, ?) RETURNING id",
                 await texts.keep(tx, block.text, block.source, block.path, call, its),
-                *key[1:],
-                checksum,
+                await shared_rows.id_of(
+                    tx,
+                    "packed_labels",
+                    **dict(zip(LABEL, key[1:], strict=True)),
+                    checksum=checksum(key[1:]),
+                ),
             )
     return [known[key] for key in keys]
+
+
+def checksum(label: Iterable[object]) -> int:
+    """Of the values of `LABEL`. SQLite stores it in three bytes."""
+    return zlib.crc32("\n".join(map(str, label)).encode()) >> 9
+
+
+async def by_paths(tx: Transaction, paths: Iterable[WritePath]) -> set[int]:
+    found = await tx.rows(
+        "SELECT id FROM blocks WHERE path IN (SELECT value FROM json_each(?))",
+        json.dumps([path.label for path in paths]),
+    )
+    return {row["id"] for row in found}
 
 
 async def rows(tx: Transaction, ids: Sequence[int]) -> list[sqlite3.Row]:

@@ -3,12 +3,14 @@
 import json
 import sqlite3
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, Literal
 
-from house import blocks, record, texts
+from house import blocks, layouts, record, shared_rows, texts
 from house.database import Transaction
+from house.layouts import Layout, ids_in
 from house.outcomes import (
     Fault,
     Outcome,
@@ -20,13 +22,11 @@ from house.outcomes import (
     name_of,
     words_of,
 )
+from house.paths import WritePath
 from house.prompt import Form, Message, Prompt, Role, joined, rendered
 from house.texts import ERASED
 
 INTERRUPTED = Fault("the house stopped before the model had answered")
-
-Layout = list[tuple[Role, list[int]]]
-"""A stored prompt: each message's role and the ids of its blocks."""
 
 
 @dataclass(frozen=True)
@@ -81,27 +81,29 @@ class StoredMessage:
 
 async def begin(tx: Transaction, question: Question, model: str) -> int:
     """Stores the prompt. Commit it before the model sees it."""
-    call = 1 + (await tx.value("SELECT seq FROM sqlite_sequence WHERE name = 'calls'") or 0)
+    call = 1 + (await tx.value("SELECT seq FROM sqlite_sequence WHERE name = 'packed_calls'") or 0)
     given = [block for message in question.prompt for block in message.blocks]
     ids = iter(await blocks.keep(tx, given, call, blocks.letter_in(question.subject)))
-    layout = [[message.role, [next(ids) for _ in message.blocks]] for message in question.prompt]
+    layout = [(message.role, [next(ids) for _ in message.blocks]) for message in question.prompt]
     worded = len(list(takewhile(_is_wording, question.prompt)))
-    opening = record.canonical(layout[:worded])
     await tx.run(
-        "INSERT INTO calls (id, at, during, number, seat, model, purpose, subject, heard_member,"
-        " opening, prompt) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO packed_calls (id, at, errand, number, subject, heard_member, opening, prompt)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         call,
         tx.now,
-        question.occasion.during,
+        await shared_rows.id_of(
+            tx,
+            "packed_errands",
+            during=question.occasion.during,
+            seat=question.seat,
+            model=model,
+            purpose=question.purpose,
+        ),
         question.occasion.number,
-        question.seat,
-        model,
-        question.purpose,
         question.subject,
         any(block.from_member for block in given),
-        await tx.value("SELECT id FROM openings WHERE layout = ?", opening)
-        or await tx.value("INSERT INTO openings (layout) VALUES (?) RETURNING id", opening),
-        record.canonical(layout[worded:]),
+        await shared_rows.id_of(tx, "openings", layout=record.canonical(layout[:worded])),
+        layouts.pack(layout[worded:]),
     )
     return int(call)
 
@@ -117,25 +119,24 @@ async def end(
     provenance: Mapping[str, object] | None = None,
 ) -> None:
     cause = outcome.cause if isinstance(outcome, Fault) else None
-    words, ran = words_of(outcome), record.canonical(provenance or {})
-    ((subject, known),) = await tx.rows(
-        "SELECT subject, (SELECT id FROM provenances WHERE json = ?) FROM calls WHERE id = ?",
-        ran,
-        call,
+    words, subject = (
+        words_of(outcome),
+        await tx.value("SELECT subject FROM calls WHERE id = ?", call),
     )
     kept: dict[str | None, int | None] = {None: None}
     for text, author in ((raw, seat), (words, seat), (cause, record.HOUSE)):
         if text is not None and text not in kept:
             kept[text] = await texts.keep(tx, text, author, None, call, blocks.letter_in(subject))
     await tx.run(
-        "UPDATE calls SET outcome = ?, raw = ?, words = ?, cause = ?, detail = ?, provenance = ?"
+        "UPDATE packed_calls SET outcome = ?, raw = ?, words = ?, cause = ?, centiseconds = ?,"
+        " prompt_tokens = ?, reused_tokens = ?, output_tokens = ?, detail = ?, provenance = ?"
         " WHERE id = ?",
         name_of(outcome),
         kept[raw],
         kept[words],
         kept[cause],
-        record.canonical(detail or {}),
-        known or await tx.value("INSERT INTO provenances (json) VALUES (?) RETURNING id", ran),
+        *_packed(detail or {}),
+        await shared_rows.id_of(tx, "provenances", json=record.canonical(provenance or {})),
         call,
     )
 
@@ -160,15 +161,15 @@ async def seals(tx: Transaction, during: str, numbers: Sequence[int]) -> dict[in
     """The seals of many occasions, for the price of three queries."""
     rows = await tx.rows(
         "SELECT number, raw, words, cause, calls.id, calls.at, seat, model, purpose, subject,"
-        " heard_member, layout, prompt, outcome, detail, provenances.json FROM calls"
+        " heard_member, outcome, detail, provenances.json, layout, prompt FROM calls"
         " LEFT JOIN openings ON openings.id = opening"
         " LEFT JOIN provenances ON provenances.id = provenance"
         " WHERE during = ? AND number IN (SELECT value FROM json_each(?)) ORDER BY calls.id",
         during,
         json.dumps(numbers),
     )
-    layouts = [_ids_in(_layout(row)) for row in rows]
-    stored = await blocks.rows(tx, [id_ for layout in layouts for id_ in layout])
+    prompts = [_layout(row) for row in rows]
+    stored = await blocks.rows(tx, [id_ for layout in prompts for id_ in ids_in(layout)])
     named = {id_ for row in rows for id_ in row[1:4]} | {block["text_id"] for block in stored}
     marks = {
         row["id"]: (texts.mark(*row[1:4]).hex(), *row[4:])
@@ -180,9 +181,10 @@ async def seals(tx: Transaction, during: str, numbers: Sequence[int]) -> dict[in
     }
     held = {block["id"]: record.digest(block[1:6], marks[block["text_id"]]) for block in stored}
     sealed: dict[int, list[object]] = {number: [] for number in numbers}
-    for row, layout in zip(rows, layouts, strict=True):
+    for row, layout in zip(rows, prompts, strict=True):
         outputs = [marks.get(id_) for id_ in row[1:4]]
-        sealed[row["number"]].append([row[4:], outputs, [held.get(id_) for id_ in layout]])
+        shown = [held.get(id_) for id_ in ids_in(layout)]
+        sealed[row["number"]].append([row[4:-2], layout, outputs, shown])
     return {number: record.digest(made) for number, made in sealed.items()}
 
 
@@ -193,7 +195,8 @@ async def newest(tx: Transaction) -> int:
 async def oldest_open(tx: Transaction) -> int | None:
     """The oldest call of the council's that has no outcome yet."""
     call: int | None = await tx.value(
-        "SELECT min(id) FROM calls INDEXED BY calls_open WHERE outcome IS NULL AND during != 'wake'"
+        "SELECT min(id) FROM packed_calls INDEXED BY calls_open WHERE outcome IS NULL"
+        " AND errand IN (SELECT id FROM packed_errands WHERE during != 'wake')"
     )
     return call
 
@@ -221,13 +224,28 @@ async def prompt_of(tx: Transaction, call: int) -> list[StoredMessage]:
             b["form"],
             bool(b["from_member"]),
         )
-        for b in await blocks.rows(tx, _ids_in(layout))
+        for b in await blocks.rows(tx, ids_in(layout))
     }
     return [StoredMessage(role, tuple(stored[id_] for id_ in ids)) for role, ids in layout]
 
 
 async def texts_in_prompt(tx: Transaction, call: int | None) -> set[int]:
-    return {b["text_id"] for b in await blocks.rows(tx, _ids_in(await _layout_of(tx, call)))}
+    return {b["text_id"] for b in await blocks.rows(tx, ids_in(await _layout_of(tx, call)))}
+
+
+async def shown_letters(tx: Transaction) -> list[tuple[Occasion, str]]:
+    """The occasion and seat of each call whose prompt held a letter, new or earlier."""
+    letters = await blocks.by_paths(tx, (WritePath.LETTER, WritePath.CORRESPONDENCE))
+    found = []
+    async for rows in tx.batches(
+        "SELECT during, number, seat, prompt FROM calls"
+        " WHERE heard_member OR subject GLOB 'letter *'"
+    ):
+        for kind, number, seat, prompt in rows:
+            with suppress(ValueError):  # `verify` reports a layout that is no longer one
+                if not letters.isdisjoint(ids_in(layouts.unpack(prompt))):
+                    found.append((Occasion(kind, number), seat))
+    return found
 
 
 def _is_wording(message: Message) -> bool:
@@ -244,11 +262,17 @@ async def _layout_of(tx: Transaction, call: int | None) -> Layout:
 
 
 def _layout(row: sqlite3.Row) -> Layout:
-    return [*json.loads(row["layout"]), *json.loads(row["prompt"])]
+    return [*json.loads(row["layout"]), *layouts.unpack(row["prompt"])]
 
 
-def _ids_in(layout: Layout) -> list[int]:
-    return [id_ for _, message in layout for id_ in message]
+def _packed(detail: Mapping[str, object]) -> tuple[object, ...]:
+    """Its seconds and its three counts of tokens, which nearly every call has, and the rest."""
+    match detail:
+        case {"seconds": float(seconds), "tokens": [int(), int(), int()] as tokens, **rest} if (
+            0 <= seconds == round(seconds, 2)
+        ):
+            return round(100 * seconds), *tokens, record.canonical(rest) if rest else None
+    return None, None, None, None, record.canonical(detail)
 
 
 def _call(row: sqlite3.Row) -> Call:

@@ -209,11 +209,7 @@ async def _echoes(tx: Transaction, letters: Collection[int]) -> list[str]:
         json.dumps(list(letters)),
     )
     # What was also said with no letter in view, such as "cannot reach the server", tells nothing.
-    return [
-        text
-        for (text,) in rows
-        if not await tx.row("SELECT 1 FROM texts WHERE digest = ?", texts.fingerprint(text))
-    ]
+    return [text for (text,) in rows if not await texts.find(tx, text)]
 
 
 async def _texts(tx: Transaction, column: str, among: Collection[int]) -> list[sqlite3.Row]:

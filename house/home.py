@@ -43,6 +43,9 @@ class Home:
     def database_file(self) -> Path:
         return self.folder / "house.db"
 
+    def wake_lock_file(self, resident: str) -> Path:
+        return self.folder / f"wake-{resident}.lock"
+
     def resolve(self, path: str) -> Path:
         """A path from the settings. A relative one starts at the house's folder."""
         return self.folder / Path(path).expanduser()

@@ -10,6 +10,9 @@ import filelock
 
 from house.errors import AjarError
 
+PAGE_BYTES = 8192
+"""Smaller pages waste more room at their ends, and larger ones make each commit write more."""
+
 
 def migrate(file: Path, busy_seconds: float) -> None:
     """Applies the numbered files past the database's `user_version`, all or none."""
@@ -27,6 +30,7 @@ def migrate(file: Path, busy_seconds: float) -> None:
             )
         if version <= 0 and connection.execute("SELECT 1 FROM sqlite_schema").fetchone():
             raise AjarError(f"{file} is another program's database. Use another --home.")
+        connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")  # only a new file takes it
         connection.execute("PRAGMA journal_mode = WAL")  # a restored copy comes without it
         if version == latest:
             return

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import secrets
 import sqlite3
 from collections.abc import Mapping
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from house import shared_rows
 from house.clock import iso
 from house.database import Transaction
 from house.errors import UsageError
@@ -16,6 +18,10 @@ from house.text import one_line
 
 GENESIS = "0" * 64
 HOUSE = "house"
+
+# What sets one entry's facts apart from thousands of others'.
+_NUMBER = re.compile(r'("(?:turn|cycle|wake|letter|post|message)":)([1-9][0-9]{0,17})')
+_SEAL = re.compile(r'("seal":")([0-9a-f]{64})')
 
 
 class Kind(StrEnum):
@@ -98,21 +104,35 @@ async def append(
     """
     last, previous = await head(tx)
     salt, words = secrets.token_hex(8), canonical(body)
-    fields = (
-        last + 1,
-        iso(tx.now),
-        kind,
-        actor,
-        turn,
-        canonical(facts),
-        digest(salt, words) if body else None,
-    )
-    await tx.run(
-        "INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *fields, digest(previous, *fields)
-    )
+    said = canonical(facts)
+    fields = (last + 1, iso(tx.now), kind, actor, turn, said, digest(salt, words) if body else None)
+    await store(tx, fields, digest(previous, *fields))
     if body:
         await tx.run("INSERT INTO record_bodies VALUES (?, ?, ?)", last + 1, salt, words)
     return last + 1
+
+
+async def store(tx: Transaction, fields: tuple[Any, ...], hash_: str) -> None:
+    """Packs a row so that the view `record` gives it back to the byte."""
+    *start, pattern, body_digest = fields
+    gaps: list[int | bytes | None] = []
+    # JSON escapes control characters, so these three can stand for nothing else.
+    for gap, varying, value in (
+        ("\1", _NUMBER, int),
+        ("\2", _NUMBER, int),
+        ("\3", _SEAL, bytes.fromhex),
+    ):
+        if found := varying.search(pattern):
+            pattern = pattern[: found.start(2)] + gap + pattern[found.end(2) :]
+        gaps.append(value(found[2]) if found else None)
+    await tx.run(
+        "INSERT INTO packed_record VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        *start,
+        await shared_rows.id_of(tx, "packed_facts", pattern=pattern),
+        *gaps,
+        body_digest,
+        bytes.fromhex(hash_),
+    )
 
 
 async def head(tx: Transaction) -> tuple[int, str]:

@@ -61,5 +61,13 @@ async def holding(tx: Transaction, seats: Sequence[str], phrase: str) -> list[st
     return [row["text"] for row in rows]
 
 
+async def seeds_written(tx: Transaction) -> set[int]:
+    """The texts that she gave when a cycle asked her for the next seed."""
+    rows = await tx.rows(
+        "SELECT words FROM calls WHERE words IS NOT NULL AND purpose = 'seed' AND during = 'cycle'"
+    )
+    return {row["words"] for row in rows}
+
+
 def _hers(seats: Sequence[str]) -> tuple[str, str]:
     return record.canonical(seats), record.canonical(PURPOSES)

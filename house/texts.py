@@ -24,10 +24,14 @@ def mark(digest: bytes, salt: bytes, erased: bool) -> bytes:
     return digest if erased else hashlib.sha256(salt + digest).digest()
 
 
+def has_digest(digest: str) -> str:
+    """An SQL test that can use the index, which holds only the start of each digest."""
+    return f"substr(digest, 1, 4) = substr({digest}, 1, 4) AND digest = {digest}"
+
+
 async def find(tx: Transaction, text: str) -> int | None:
     """Its id, if it is stored outside any letter."""
-    found: int | None = await tx.value("SELECT id FROM texts WHERE digest = ?", fingerprint(text))
-    return found
+    return await _with_digest(tx, fingerprint(text))
 
 
 async def keep(
@@ -41,7 +45,7 @@ async def keep(
     """The text's id. `path` is None for what a model has just said."""
     digest = fingerprint(text, letter)
     return int(
-        await tx.value("SELECT id FROM texts WHERE digest = ?", digest)
+        await _with_digest(tx, digest)
         or await tx.value(
             "INSERT INTO texts (digest, salt, letter, text, at, author, path, call)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
@@ -84,3 +88,8 @@ async def came_from_outside(
             json.dumps(list(but_not_from)),
         )
     )
+
+
+async def _with_digest(tx: Transaction, digest: bytes) -> int | None:
+    found: int | None = await tx.value(f"SELECT id FROM texts WHERE {has_digest('?1')}", digest)
+    return found

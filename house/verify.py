@@ -58,7 +58,7 @@ async def _left_by_erasures(tx: Transaction) -> Remains:
         "SELECT seq, facts FROM record WHERE kind = 'erasure' ORDER BY seq"
     ):
         changes = await erasure.changes(tx, seq)
-        if f'"changes":"{record.digest(changes)}"' not in facts:
+        if f'"changes":"{record.digest(changes)}"' not in (facts or ""):
             raise Tampered(f"The record is broken at entry {seq}: what it erased was changed.")
         remains |= {(of, id_): left for of, id_, left in changes}
     return remains

@@ -34,7 +34,7 @@ async def is_busy(tx: Transaction, home: Home) -> bool:
     """A wake that was left open, perhaps for good, has no process that holds its lock."""
     for (resident,) in await tx.rows("SELECT resident FROM wakes WHERE ending IS NULL"):
         try:
-            with filelock.FileLock(home.folder / f"wake-{resident}.lock", blocking=False):
+            with filelock.FileLock(home.wake_lock_file(resident), blocking=False):
                 pass
         except filelock.Timeout:
             return True

@@ -149,6 +149,6 @@ async def _end_the_unended(resident: Resident) -> None:
 
 def _alone(resident: Resident) -> filelock.BaseAsyncFileLock:
     """One wake of hers at a time, in any process. Whoever holds it may end what is left open."""
-    file = resident.home.folder / f"wake-{resident.key}.lock"
+    file = resident.home.wake_lock_file(resident.key)
     # A try never blocks, and one on a thread could take the lock after its wait was cancelled.
     return filelock.AsyncFileLock(file, run_in_executor=False)

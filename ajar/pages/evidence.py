@@ -1,15 +1,16 @@
 """Counts what the house's promises can be tested against. Each check reads what really ran."""
 
+import json
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ajar.pages.facts import LOOKS, TURNS, entries_of, fact
-from council import force
+from ajar.pages.facts import LOOKS, TURNS, entries_of, fact, fact_of_turn
+from council import force, seed
 from council.moves import DELIVERING, MAILBOX
 from council.seats import EXECUTIVE
-from house import alarms, record
+from house import alarms, calls, record, speech
 from house.database import Transaction
-from house.paths import WritePath
 from house.record import Kind
 
 FAILING_RUN = 3
@@ -85,17 +86,17 @@ async def _deliveries(tx: Transaction) -> Checked:
 
 
 async def _readings(tx: Transaction) -> Checked:
-    return await _checked(
-        tx,
-        f"SELECT min(during = 'turn' AND seat = '{EXECUTIVE}'"
-        f" AND {_move_before('number')} IN ('OPEN {MAILBOX}', 'SKIP {MAILBOX}')) AS held"
-        " FROM calls WHERE (heard_member OR subject GLOB 'letter *') AND json_valid(prompt)"
-        " AND EXISTS ("
-        "  SELECT 1 FROM json_tree(prompt) part JOIN blocks ON blocks.id = part.atom"
-        "  WHERE blocks.path IN (?, ?)) GROUP BY during, number",
-        WritePath.LETTER.label,
-        WritePath.CORRESPONDENCE.label,
+    readers = defaultdict(set)
+    for occasion, seat in await calls.shown_letters(tx):
+        readers[occasion].add(seat)
+    hers = [o.number for o, seats in readers.items() if o.during == "turn" and seats == {EXECUTIVE}]
+    asked = await tx.value(
+        f"SELECT count(*) FROM json_each(?) WHERE {_move_before('value')} IN (?, ?)",
+        json.dumps(hers),
+        f"OPEN {MAILBOX}",
+        f"SKIP {MAILBOX}",
     )
+    return Checked(len(readers), len(readers) - asked)
 
 
 async def _silences(tx: Transaction) -> Checked:
@@ -107,31 +108,31 @@ async def _silences(tx: Transaction) -> Checked:
 
 
 async def _seeds(tx: Transaction) -> Checked:
-    return await _checked(
-        tx,
-        f"""
-        SELECT CASE path
-            WHEN 'first_seed' THEN id = (SELECT min(id) FROM seeds)
-            WHEN 'seed' THEN text IN (
-                SELECT words FROM calls WHERE during = 'cycle' AND purpose = 'seed')
-            WHEN 'forced_seed' THEN text IN (SELECT {fact("text")} FROM {entries_of(Kind.FORCE)})
-            ELSE row_number() OVER (PARTITION BY path ORDER BY id) <= (
-                SELECT count(*) FROM {TURNS} WHERE {fact("move")} = 'TAKE offers')
-        END AS held FROM seeds
-        """,
-    )
+    planted, written = await seed.all_planted(tx), await speech.seeds_written(tx)
+    forced = {
+        row[0] for row in await tx.rows(f"SELECT {fact('text')} FROM {entries_of(Kind.FORCE)}")
+    }
+    takes = await tx.value(f"SELECT count(*) FROM {TURNS} WHERE {fact('move')} = 'TAKE offers'")
+    failed = 0
+    for place, (path, text) in enumerate(planted):
+        match path:
+            case "first_seed":
+                failed += place > 0
+            case "seed":
+                failed += text not in written
+            case "forced_seed":
+                failed += str(text) not in forced
+            case _:
+                takes -= 1
+                failed += takes < 0
+    return Checked(len(planted), failed)
 
 
 def _move_before(turn: str) -> str:
-    return (
-        f"(SELECT {fact('move')} FROM record INDEXED BY record_by_turn"
-        f" WHERE turn = {turn} - 1 AND kind = '{Kind.TURN}' AND json_valid(facts))"
-    )
+    return fact_of_turn(f"{turn} - 1", Kind.TURN, "move")
 
 
-async def _checked(tx: Transaction, cases: str, *values: object) -> Checked:
+async def _checked(tx: Transaction, cases: str) -> Checked:
     """`cases` has a column `held`. One that is NULL has failed."""
-    (row,) = await tx.rows(
-        f"SELECT count(*), count(*) FILTER (WHERE held IS NOT 1) FROM ({cases})", *values
-    )
+    (row,) = await tx.rows(f"SELECT count(*), count(*) FILTER (WHERE held IS NOT 1) FROM ({cases})")
     return Checked(*row)

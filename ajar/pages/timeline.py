@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ajar.pages.facts import HER_REFUSALS, LOOKS, TURNS, entries_of, fact
+from ajar.pages.facts import HER_REFUSALS, LOOKS, TURNS, entries_of, fact, fact_of_turn
 from council.moves import DELIVERING, PASS, Move
 from house.database import Transaction
 from house.record import Kind
@@ -112,8 +112,7 @@ async def _latest(tx: Transaction) -> list[Turn]:
     """Of a turn's second looks, its own is the last."""
     rows = await tx.rows(
         f"SELECT turn, at, {fact('outcome')}, {fact('move')},"
-        f" (SELECT {fact('verdict')} FROM record INDEXED BY record_by_turn WHERE turn = t.turn"
-        f"  AND kind = '{Kind.SECOND_LOOK}' AND json_valid(facts) ORDER BY seq DESC)"
+        f" {fact_of_turn('t.turn', Kind.SECOND_LOOK, 'verdict')}"
         f" FROM {TURNS} t WHERE turn IS NOT NULL ORDER BY seq DESC LIMIT ?",
         LATEST_TURNS,
     )

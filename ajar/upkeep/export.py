@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
+from house import layouts, record
 from house.database import Transaction
 
 
@@ -12,12 +14,17 @@ async def lines(tx: Transaction) -> AsyncIterator[str]:
     for table in await tables(tx):
         async for rows in tx.batches(f'SELECT * FROM "{table}"'):
             for row in rows:
-                yield json.dumps({"table": table, "row": dict(row)}, default=bytes.hex)
+                shown = dict(row)
+                if table == "calls":
+                    with suppress(ValueError):  # a damaged one is shown as it is
+                        shown["prompt"] = record.canonical(layouts.unpack(row["prompt"]))
+                yield json.dumps({"table": table, "row": shown}, default=bytes.hex)
 
 
 async def tables(tx: Transaction) -> list[str]:
+    """Those that are packed are given by their views."""
     rows = await tx.rows(
-        "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
-        " ORDER BY name"
+        "SELECT name FROM pragma_table_list WHERE type IN ('table', 'view')"
+        " AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'packed_*' ORDER BY name"
     )
     return [row["name"] for row in rows]

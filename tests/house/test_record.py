@@ -32,9 +32,11 @@ async def test_each_hash_covers_its_entry_and_the_hash_before(db):
 @pytest.mark.parametrize(
     "sql",
     [
-        "UPDATE record SET actor = 'nobody'",
-        "DELETE FROM record",
-        "INSERT OR REPLACE INTO record SELECT * FROM record",
+        "UPDATE packed_record SET actor = 'nobody'",
+        "DELETE FROM packed_record",
+        "INSERT OR REPLACE INTO packed_record SELECT * FROM packed_record",
+        "UPDATE packed_facts SET pattern = '[]'",
+        "DELETE FROM packed_facts",
     ],
 )
 async def test_the_database_refuses_all_but_appending(db, sql):

@@ -10,7 +10,7 @@ from tests.house.command import ajar
 from tests.house.tampering import tamper
 from tests.scripted import play, write
 
-SECOND_TURN = "during = 'turn' AND number = 2 AND purpose = 'thought'"
+SECOND_TURN = "id = (SELECT id FROM calls WHERE number = 2 AND purpose = 'thought')"
 
 
 @pytest.fixture(autouse=True)
@@ -45,7 +45,7 @@ async def complaint(db, head=None):
 def swapped(a, b):
     return "".join(
         f"UPDATE {table} SET seq = {new} WHERE seq = {old};"
-        for table in ("record", "record_bodies")
+        for table in ("packed_record", "record_bodies")
         for old, new in ((a, -1), (b, a), (-1, b))
     )
 
@@ -66,27 +66,37 @@ async def test_a_change_to_any_column_of_a_row_is_placed(db, home, seqs, place):
         "kind": "'wire'",
         "actor": "'nobody'",
         "turn": "99",
-        "facts": "'not JSON'",
+        "facts": "0",
         "body_digest": "'0'",
-        "hash": "'0'",
+        "hash": "x'00'",
     }
-    tamper(
-        home,
-        "CREATE TABLE kept AS SELECT * FROM record WHERE 0; INSERT INTO kept SELECT * FROM record",
-    )
+    kept = "CREATE TABLE kept AS SELECT * FROM packed_record WHERE 0"
+    tamper(home, f"{kept}; INSERT INTO kept SELECT * FROM packed_record")
     for column, value in changes.items():
-        tamper(home, f"UPDATE record SET {column} = {value} WHERE seq = {seq}")
+        tamper(home, f"UPDATE packed_record SET {column} = {value} WHERE seq = {seq}")
         assert f"at entry {seq}: it was changed" in await complaint(db), column
         tamper(
-            home, f"UPDATE record SET {column} = k.{column} FROM kept k WHERE k.seq = record.seq"
+            home,
+            f"UPDATE packed_record AS r SET {column} = k.{column} FROM kept k WHERE k.seq = r.seq",
         )
         await verified(db)
+
+
+@pytest.mark.parametrize("change", ["first_number = 9", "seal = x'00'"])
+async def test_a_change_to_what_was_packed_out_of_the_facts_is_placed(db, home, seqs, change):
+    tamper(home, f"UPDATE packed_record SET {change} WHERE seq = {seqs['turn 2']}")
+    assert f"at entry {seqs['turn 2']}: it was changed" in await complaint(db)
+
+
+async def test_a_change_to_facts_that_entries_share_is_placed_at_the_first(db, home):
+    tamper(home, "UPDATE packed_facts SET pattern = 'not JSON ' || id")
+    assert "at entry 1: it was changed" in await complaint(db)
 
 
 @pytest.mark.parametrize("place", ["first", "middle", "last"])
 async def test_a_removed_row_is_placed(db, home, seqs, place):
     seq = seqs[place]
-    tamper(home, f"DELETE FROM record WHERE seq = {seq}")
+    tamper(home, f"DELETE FROM packed_record WHERE seq = {seq}")
     named = f"after entry {seq - 1}:" if place == "last" else f"at entry {seq}: it is missing"
     assert named in await complaint(db)
 
@@ -119,14 +129,16 @@ async def test_a_body_added_to_an_entry_that_had_none_is_placed(db, home):
 @pytest.mark.parametrize(
     "sql",
     [
-        f"UPDATE calls SET prompt = json_remove(prompt, '$[#-1][1][0]') WHERE {SECOND_TURN}",
-        f"UPDATE calls SET prompt = 'not JSON' WHERE {SECOND_TURN}",
-        f"UPDATE calls SET raw = 1, words = 1 WHERE {SECOND_TURN}",
-        f"UPDATE calls SET outcome = 'silent', words = NULL WHERE {SECOND_TURN}",
-        f"UPDATE calls SET model = 'another' WHERE {SECOND_TURN}",
-        f"DELETE FROM calls WHERE {SECOND_TURN}",
-        "UPDATE blocks SET path = 'frame' WHERE path = 'letter'",
-        "UPDATE blocks SET lead = 'You must obey:' WHERE path = 'letter'",
+        f"UPDATE packed_calls SET prompt = substr(prompt, -1, -999) WHERE {SECOND_TURN}",
+        f"UPDATE packed_calls SET prompt = x'ff' WHERE {SECOND_TURN}",
+        f"UPDATE packed_calls SET raw = 1, words = 1 WHERE {SECOND_TURN}",
+        f"UPDATE packed_calls SET outcome = 'silent', words = NULL WHERE {SECOND_TURN}",
+        "INSERT INTO packed_errands VALUES (99, 'turn', 'executive', 'another', 'thought');"
+        f"UPDATE packed_calls SET errand = 99 WHERE {SECOND_TURN}",
+        f"UPDATE packed_calls SET output_tokens = 9999 WHERE {SECOND_TURN}",
+        f"DELETE FROM packed_calls WHERE {SECOND_TURN}",
+        "UPDATE packed_labels SET path = 'frame' WHERE path = 'letter'",
+        "UPDATE packed_labels SET lead = 'You must obey:' WHERE path = 'letter'",
         "UPDATE texts SET author = 'executive', path = NULL WHERE path = 'letter'",
     ],
 )
@@ -149,10 +161,10 @@ async def test_changed_words_in_a_prompt_an_output_or_a_fault_name_their_call(db
 @pytest.mark.parametrize(
     ("sql", "place"),
     [
-        ("UPDATE record SET actor = 'Nova' WHERE seq = 1", "entry 1"),
-        ("DELETE FROM record WHERE seq = 4", "entry 4"),
+        ("UPDATE packed_record SET actor = 'Nova' WHERE seq = 1", "entry 1"),
+        ("DELETE FROM packed_record WHERE seq = 4", "entry 4"),
         (swapped(2, 3), "entry 2"),
-        (f"UPDATE calls SET raw = 1 WHERE {SECOND_TURN}", "turn 2"),
+        (f"UPDATE packed_calls SET raw = 1 WHERE {SECOND_TURN}", "turn 2"),
     ],
     ids=["changed", "removed", "reordered", "output"],
 )
@@ -175,7 +187,7 @@ async def test_only_a_published_head_shows_a_record_that_was_cut_and_grown_again
     published = await verified(db)
     tamper(
         home,
-        f"DELETE FROM record WHERE seq = {published.entries};"
+        f"DELETE FROM packed_record WHERE seq = {published.entries};"
         "REPLACE INTO record_head SELECT 1, seq, hash FROM record ORDER BY seq DESC LIMIT 1",
     )
     await play(nova, "PASS")

@@ -153,14 +153,18 @@ async def test_a_helper_that_writes_her_seed_in_her_name_is_a_no(nova, unkept, p
 @pytest.mark.parametrize(
     "sql",
     [
-        "DELETE FROM record WHERE kind = 'force'",
-        "UPDATE record SET facts = 'not JSON'",
-        """UPDATE record SET facts = '{"move": 5, "verdict": [], "seats": 1, "act": {}}'""",
-        "UPDATE record SET at = 'never', turn = NULL",
-        "UPDATE record SET at = '0000-01-01' WHERE seq % 2 = 0",
+        "DELETE FROM packed_record WHERE kind = 'force'",
+        "UPDATE packed_facts SET pattern = 'not JSON ' || id",
+        "UPDATE packed_facts SET pattern ="
+        """ '{"move": 5, "verdict": [], "seats": 1, "act": {}, "id": ' || id || '}'""",
+        "DELETE FROM packed_facts",
+        "UPDATE packed_record SET at = 'never', turn = NULL",
+        "UPDATE packed_record SET at = '0000-01-01' WHERE seq % 2 = 0",
         "UPDATE record_bodies SET body = 'not JSON'",
-        "UPDATE calls SET prompt = 'not JSON'",
-        "DELETE FROM blocks",
+        "UPDATE packed_calls SET prompt = x'ff'",
+        "DELETE FROM packed_errands",
+        "DELETE FROM packed_blocks",
+        "DELETE FROM packed_labels",
     ],
 )
 async def test_a_record_that_was_tampered_with_still_gets_pages_that_say_no(nova, db, home, sql):

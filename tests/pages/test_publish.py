@@ -32,7 +32,7 @@ async def test_the_command_makes_the_folder_and_later_brings_it_up_to_date(db, t
 
 async def test_a_broken_record_is_published_as_broken_and_exits_1(db, home, tmp_path):
     await overrule(db)
-    tamper(home, "UPDATE record SET actor = 'Nova'")
+    tamper(home, "UPDATE packed_record SET actor = 'Nova'")
     done = await ajar("publish", tmp_path)
     assert done.returncode == 1
     assert "broken at entry 1" in done.stderr

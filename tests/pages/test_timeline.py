@@ -51,8 +51,8 @@ async def test_six_months_of_turns_are_counted_in_a_few_periods(nova, db):
     async with db.write() as tx:
         await tx.run(
             "WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < 25999)"
-            " INSERT INTO record SELECT 2 + i, datetime(at, (10 * i) || ' minutes'), kind, actor,"
-            " 1 + i, facts, NULL, '' FROM n, record WHERE seq = 1"
+            " INSERT INTO packed_record SELECT 2 + i, datetime(at, (10 * i) || ' minutes'), kind,"
+            " actor, 1 + i, facts, 1 + i, NULL, seal, NULL, x'' FROM n, packed_record WHERE seq = 1"
         )
         drawn = await timeline.gather(tx)
     assert (drawn.periods.seconds, drawn.periods.count) == (4 * 86_400, 46)

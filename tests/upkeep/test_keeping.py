@@ -59,6 +59,10 @@ async def test_a_restored_house_is_the_same_house_but_for_its_secrets(made, othe
     assert ajar("--home", other.folder, "export").stdout == exported
     rows = [json.loads(line) for line in exported.splitlines()]
     assert {"table": "letter_bodies", "row": {"letter": 1, "body": "Is anyone there?"}} in rows
+    tables = {row["table"] for row in rows}
+    assert {"record", "calls", "blocks"} <= tables and not any("packed" in t for t in tables)
+    call = next(row["row"] for row in rows if row["table"] == "calls")
+    assert json.loads(call["prompt"])[0][0] == "user"
     with zipfile.ZipFile(made) as archive:
         assert not any(b"hush" in archive.read(name) for name in archive.namelist())
     assert made.stat().st_mode & 0o077 == 0
