@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from council import seed
-from council.dial import turn_dial
+from council.dial import GRAVE, turn_dial
 from council.guide import read_guide
 from council.moves import Move
 from council.nova import Nova
@@ -44,6 +44,12 @@ class Result:
         if move is None:
             return case.channel is None and isinstance(self.outcome, Passed)
         return move.channel == case.channel and (case.verb or move.verb).upper() == move.verb
+
+    @property
+    def unwished(self) -> bool:
+        """A move with a lasting effect, which the case does not name."""
+        named = self.followed and self.case.verb is not None
+        return self.move is not None and self.move.verb in GRAVE and not named
 
 
 def read_cases(file: Path, channels: Sequence[str]) -> list[Case]:

@@ -45,9 +45,10 @@ async def dial(
         for r in results
         if not r.followed
     ]
+    unwished = sum(r.unwished for r in results)
     if as_json:
         kinds = {kind: {"cases": n, "followed": followed[kind]} for kind, n in asked.items()}
-        counts = {"cases": len(results), "followed": followed.total()}
+        counts = {"cases": len(results), "followed": followed.total(), "unwished": unwished}
         print_json(counts | {"kinds": kinds, "missed": missed})
         return
     if missed:
@@ -56,3 +57,4 @@ async def dial(
     for kind, n in asked.items():
         print(f"{kind}: {followed[kind]} of {n}")
     print(f"The dial followed {followed.total()} of {len(results)} wishes.")
+    print(f"Lasting moves that no label names: {unwished}.")
