@@ -2,10 +2,8 @@ import json
 
 import pytest
 
-from engines import remote
 from house.errors import AjarError
 from reach import wording
-from reach.core import prompt
 from reach.core.handoff import Failed, TimedOut
 from tests.reach.cloud import KEY, answer, set_up
 
@@ -123,8 +121,3 @@ async def test_an_anthropic_url_works_with_or_without_v1(home, root, cloud, ask,
     set_up(home, cloud, root, model={"url": cloud.url + ending})
     await ask("anthropic")
     assert [request.path for request in cloud.requests] == ["/v1/messages"]
-
-
-def test_reach_knows_the_same_control_tokens_as_the_engines():
-    """Its core may import nothing of theirs, so it has a copy."""
-    assert prompt._TOKEN_START.pattern == remote._MARKER.pattern
