@@ -45,7 +45,7 @@ _MOVES: Mapping[str, Mapping[str, str]] = {
         "DEEPEN": "put the adapter on, or make it stronger",
         "HOLD": "keep things as they are",
         "LESSEN": "make the adapter weaker",
-        "SHED": "take the adapter off",
+        "SHED": "remove the adapter, and take it off",
     },
     "wire": {
         "SEND council": "send a message to the other seats of your council",

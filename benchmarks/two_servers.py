@@ -22,7 +22,7 @@ def server(program, model):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = f"--port {port} --alias small --threads 1 --parallel 3 --ctx-size {3 * CONTEXT}"
-    command = [program, "-m", model, *options.split(), "--reasoning", "off"]
+    command = [program, "-m", model, *options.split(), "--reasoning", "off", "--n-predict", "200"]
     url = f"http://127.0.0.1:{port}"
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:

@@ -37,7 +37,7 @@ def options(worn: Choice | None, waiting: Baked | None) -> dict[str, Option]:
     return ({"DEEPEN": stronger} if worn.strength < FULL else {}) | {
         "HOLD": hold,
         "LESSEN": Option("make the adapter weaker", weaker),
-        "SHED": Option("take the adapter off", None),
+        "SHED": Option("remove the adapter, and take it off", None),
     }
 
 

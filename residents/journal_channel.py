@@ -23,10 +23,10 @@ class Journal:
 
     @property
     def about(self) -> str:
-        names = " and ".join(map(self.settings.name_of, self._open)) or "another resident"
+        names = " and ".join(map(self.settings.name_of, self._open))
         if len(self._open) > 1:
-            return f"what {names}, your housemates, think and write in their diaries"
-        return f"what {names}, your housemate, thinks and writes in her diary"
+            return f"the diaries and notes of the other residents, your housemates {names}"
+        return f"the diary and notes of the other resident, your housemate {names}".strip()
 
     @property
     def _open(self) -> list[str]:

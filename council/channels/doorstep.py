@@ -27,7 +27,7 @@ class Doorstep:
     """Those of her seats that run on the executive's weights."""
     cannot_bake: str | None
     name = "doorstep"
-    about = "the adapter that the learner bakes from your words, which changes your weights"
+    about = "the adapter that the learner bakes by training on your words, to change your weights"
 
     def __post_init__(self) -> None:
         self._base = self.engines[0].base.sha256 if self.engines else None
