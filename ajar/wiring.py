@@ -17,7 +17,7 @@ from ajar.running import Running
 from ajar.settings import checked_settings
 from ajar.threads import detached, on_its_own_loop, until_one_ends
 from ajar.upkeep import rounds
-from council import seats
+from council import seats, second_look
 from council.rhythm import Rhythm, end_the_unended
 from engines.loading import loaded, model_files
 from house.bell import Bell
@@ -110,6 +110,11 @@ async def _think(
                     learning.watch(home, settings, db),
                     rounds.keep(running, nova, door),
                 )
+            except asyncio.CancelledError:
+                with suppress(StorageError):
+                    async with db.write() as tx:
+                        await second_look.note_a_stop(tx)
+                raise
             finally:
                 with suppress(StorageError):  # the next start does it
                     await end_the_unended(nova)

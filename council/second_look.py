@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-from council import mail
+from council import mail, turns
 from council.moves import MAILBOX, Move
 from council.turns import Scene
 from house import alarms, calls, record
-from house.calls import Call, StoredBlock
+from house.calls import Call, Occasion, StoredBlock
 from house.database import Transaction
 from house.outcomes import Fault, Outcome, Spoke, Unparsed, name_of, words_of
 from house.paths import WritePath
@@ -72,6 +72,14 @@ async def take(
         ),
     )
     await _record(tx, turn, "envelope" if envelope_due else "turn", outcome, findings, evidence)
+
+
+async def note_a_stop(tx: Transaction) -> None:
+    """Tells a turn that nothing but an orderly stop cuts short from one that a failure ended."""
+    for turn in await turns.unended(tx):
+        made = await calls.during(tx, Occasion("turn", turn))
+        if not any(map(_broke, made)) and not (await turns.scene_of(tx, turn)).failure:
+            await record.append(tx, record.Kind.STOP, record.HOUSE, {}, turn=turn)
 
 
 def _unanswered(made: Sequence[Call]) -> dict[str, Call]:

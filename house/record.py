@@ -26,6 +26,7 @@ _SEAL = re.compile(r'("seal":")([0-9a-f]{64})')
 
 class Kind(StrEnum):
     START = "start"
+    STOP = "stop"
     TURN = "turn"
     CYCLE = "cycle"
     LETTER = "letter"

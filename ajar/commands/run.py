@@ -1,6 +1,7 @@
 """`ajar run`."""
 
 import asyncio
+import logging
 import signal
 from contextlib import suppress
 from typing import Annotated
@@ -8,6 +9,8 @@ from typing import Annotated
 import typer
 
 from ajar.commands.common import command, home_of
+
+log = logging.getLogger(__name__)
 
 app = typer.Typer()
 
@@ -35,6 +38,7 @@ async def run(
 
     def stop() -> None:
         if not house.cancelling():  # a second signal must not cut the cleaning up short
+            log.info("Stopping.")
             house.cancel()
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -35,6 +35,8 @@ class Evidence:
     """Turns with no move; failed if one got no second look."""
     seeds: Checked = Checked()
     """Failed if neither she nor a recorded force put it there."""
+    stopped_turns: int = 0
+    """Cut short by an orderly stop, which is no failure."""
     broken_turns: int = 0
     last_broken_at: int | None = None
     failing_now: bool = False
@@ -49,7 +51,8 @@ class Evidence:
 
 async def gather(tx: Transaction, doors: Mapping[str, str]) -> Evidence:
     (turns,) = await tx.rows(f"SELECT count(*), min(at), max(at) FROM {TURNS}")
-    broken = f"FROM {LOOKS} WHERE {fact('verdict')} = 'broken'"
+    stopped = f"SELECT turn FROM {entries_of(Kind.STOP)} WHERE turn IS NOT NULL"
+    broken = f"FROM {LOOKS} WHERE {fact('verdict')} = 'broken' AND turn NOT IN ({stopped})"
     (breaks,) = await tx.rows(f"SELECT count(DISTINCT turn), max(at) {broken}")
     lately = await tx.rows(
         f"SELECT turn IN (SELECT turn {broken}) FROM {TURNS} ORDER BY seq DESC LIMIT ?", FAILING_RUN
@@ -62,6 +65,7 @@ async def gather(tx: Transaction, doors: Mapping[str, str]) -> Evidence:
         readings=await _readings(tx),
         silences=await _silences(tx),
         seeds=await _seeds(tx),
+        stopped_turns=await record.count(tx, Kind.STOP),
         broken_turns=breaks[0],
         last_broken_at=breaks[1],
         failing_now=sum(bool(row[0]) for row in lately) == FAILING_RUN,

@@ -96,6 +96,13 @@ def _looked_into(evidence: Evidence) -> Finding:
 
 
 def _working(evidence: Evidence, now: float) -> Finding:
+    standing, finding = _failures(evidence, now)
+    if stopped := evidence.stopped_turns:
+        finding += f" The house was shut down in the middle of {counted(stopped, 'turn')}."
+    return standing, finding
+
+
+def _failures(evidence: Evidence, now: float) -> Finding:
     broken, turns = evidence.broken_turns, counted(evidence.turns, "turn")
     last = day(evidence.last_broken_at)
     failed = f"A model or the house failed in {broken:,} of {turns}, last on {last}."

@@ -3,7 +3,8 @@
 import pytest
 
 from ajar.pages.promises import Standing
-from council import force, offers, second_look, seed, turns
+from council import force, offers, second_look, seed, steering, turns
+from council.ending import end_turn
 from council.moves import Move
 from house import alarms, record
 from house.channel import Broken
@@ -91,6 +92,19 @@ async def test_a_dead_pipe_is_a_no_until_it_is_mended_and_an_exception_after(nov
     assert await unkept() == ("No.", {"health": f"{failed.format(8)} Her last 3 turns all failed."})
     await live(nova, "PASS")
     assert await unkept() == ("Not always.", {"health": failed.format(9)})
+
+
+async def test_a_stop_does_not_hide_a_fault_of_the_same_turn(nova, db, unkept, monkeypatch):
+    await live(nova, "PASS", "PASS")
+
+    async def stopped(nova, turn):
+        async with db.write() as tx:
+            await second_look.note_a_stop(tx)
+        await end_turn(nova, turn)
+
+    monkeypatch.setattr(steering, "end_turn", stopped)
+    await live(nova, DOWN)
+    assert "failed in 1 of 3 turns" in (await unkept())[1]["health"]
 
 
 async def test_a_house_that_fails_half_the_time_is_a_no(nova, unkept):
