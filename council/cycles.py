@@ -60,8 +60,10 @@ async def count(tx: Transaction) -> int:
     return int(last or 0)
 
 
-async def last_began(tx: Transaction) -> float | None:
-    at: float | None = await tx.value("SELECT at FROM cycles ORDER BY id DESC LIMIT 1")
+async def last_began(tx: Transaction, *, ended: bool = False) -> float | None:
+    at: float | None = await tx.value(
+        "SELECT at FROM cycles WHERE outcome IS NOT NULL OR NOT ? ORDER BY id DESC LIMIT 1", ended
+    )
     return at
 
 

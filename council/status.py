@@ -51,7 +51,8 @@ class Status:
 
 async def gather(tx: Transaction, settings: Settings) -> Status:
     last = next(iter(await turns.latest(tx, 1)), None)
-    turn_at, cycle_at = await turns.last_began(tx), await cycles.last_began(tx)
+    turn_at = await turns.last_began(tx, ended=True)
+    cycle_at = await cycles.last_began(tx, ended=True)
     return Status(
         seed=(await seed.current(tx, settings)).text,
         turns=last.id if last else 0,

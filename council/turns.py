@@ -97,6 +97,8 @@ async def latest(tx: Transaction, limit: int = RECALLED) -> list[Past]:
     ]
 
 
-async def last_began(tx: Transaction) -> float | None:
-    at: float | None = await tx.value("SELECT at FROM turns ORDER BY id DESC LIMIT 1")
+async def last_began(tx: Transaction, *, ended: bool = False) -> float | None:
+    at: float | None = await tx.value(
+        "SELECT at FROM turns WHERE outcome IS NOT NULL OR NOT ? ORDER BY id DESC LIMIT 1", ended
+    )
     return at

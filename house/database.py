@@ -24,7 +24,7 @@ _CURES = {
     sqlite3.SQLITE_READONLY: "Check that this user may write to the folder.",
     sqlite3.SQLITE_CANTOPEN: "Check that this user may write to the folder, and that it has room.",
     sqlite3.SQLITE_CORRUPT: "The file is damaged. Put a backup in its place with `ajar restore`.",
-    sqlite3.SQLITE_NOTADB: "It is not a house's database. Move it away or use another --home.",
+    sqlite3.SQLITE_NOTADB: "It is not a house's database. Check --home, or run `ajar restore`.",
 }
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ajar.commands.common import Json, command, opened, print_json, print_table
+from ajar.commands.common import Json, command, opened, print_json, print_text
 from house import record
 from house.verify import verify as verify_record
 
@@ -27,10 +27,9 @@ async def audit(
     if as_json:
         print_json([entry.flat() for entry in entries])
     elif entries:
-        print_table(
-            ("Entry", "At", "Kind", "Actor", "Turn", "What"),
-            ((e.seq, e.at, e.kind, e.actor, e.turn, e.summary()) for e in entries),
-        )
+        for e in entries:
+            turn = "" if e.turn is None else f", turn {e.turn}"
+            print_text(f"{e.seq}  {e.at}  {e.kind} by {e.actor}{turn}  {e.summary()}".rstrip())
     else:
         print("The record has no such entry.")
 

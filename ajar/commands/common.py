@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import json
+import logging
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager
 from typing import Annotated, Any
@@ -17,6 +18,8 @@ from house.database import Database
 from house.home import Home
 from house.settings import Settings
 from house.text import printable
+
+log = logging.getLogger(__name__)
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 By = Annotated[str, typer.Option(help="Your name, for the record.")]
@@ -46,8 +49,11 @@ def home_of(context: typer.Context) -> Home:
 async def opened(context: typer.Context) -> AsyncIterator[tuple[Home, Settings, Database]]:
     home = home_of(context)
     settings = checked_settings(home)
+    is_new = not (home.database_file.exists() or home.settings_file.exists())
     async with Database.open(home.database_file) as db:
         yield home, settings, db
+    if is_new:
+        log.warning("%s held no house, so this is a new one. --home names another.", home.folder)
 
 
 def print_json(value: object) -> None:

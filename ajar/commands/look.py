@@ -19,11 +19,14 @@ app = typer.Typer()
 @command(app)
 async def status(context: typer.Context, as_json: Json = False) -> None:
     """Show her seed, last turn and cycle, mail, mutes, adapter and alarms."""
-    async with opened(context) as (_, settings, db), db.read() as tx:
+    from ajar.upkeep.service import is_running
+
+    async with opened(context) as (home, settings, db), db.read() as tx:
         now = await gather(tx, settings)
     if as_json:
         print_json(asdict(now))
     else:
+        print_text(f"House: {home.folder}, {'running' if is_running(home) else 'not running'}")
         print_text("\n".join(now.lines()))
 
 

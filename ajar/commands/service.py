@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from typing import Annotated
 
 import typer
 
@@ -15,7 +16,12 @@ app = typer.Typer(name="service", help="Keep the house running across reboots.")
 
 
 @app.command()
-def install(context: typer.Context) -> None:
+def install(
+    context: typer.Context,
+    only_print: Annotated[
+        bool, typer.Option("--print", help="Print the service's file, and change nothing.")
+    ] = False,
+) -> None:
     """Install, enable and start a systemd user unit, or on macOS a launchd agent."""
     home = home_of(context)
     keys = {model.key_env for model in checked_settings(home).models.values() if model.key_env}
@@ -27,6 +33,9 @@ def install(context: typer.Context) -> None:
                 file=sys.stderr,
             )
     unit = service.service_of(home)
+    if only_print:
+        print(unit.text.decode(), end="")
+        return
     if service.install(unit):
         print(f"{unit.file} is installed, and the house is starting.")
     else:

@@ -40,7 +40,7 @@ async def examine(home: Home) -> list[Check]:
     async with httpx.AsyncClient(timeout=ANSWER_SECONDS) as client:
         outside = await asyncio.gather(
             *(
-                _checked(f"model {name}", _model(home, name, model, client))
+                _checked(f"model {name}", _model(home, name, model, client), name in used)
                 for name, model in settings.models.items()
                 if name in used or name != "default"
             ),
@@ -49,9 +49,9 @@ async def examine(home: Home) -> list[Check]:
     return [*await _inside(home, settings), *outside, disk(home), _service(home)]
 
 
-async def _checked(name: str, finding: Awaitable[str]) -> Check:
+async def _checked(name: str, finding: Awaitable[str], used: bool = True) -> Check:
     try:
-        return Check(name, True, await finding)
+        return Check(name, True, await finding + ("" if used else " No seat or resident uses it."))
     except AjarError as error:
         return Check(name, False, str(error))
 

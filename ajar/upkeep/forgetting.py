@@ -1,6 +1,7 @@
 """Carries out requests to be forgotten: one transaction through every package, then a sweep."""
 
 import asyncio
+import difflib
 from dataclasses import replace
 from functools import partial
 
@@ -35,7 +36,10 @@ async def identify(tx: Transaction, sender: str) -> str:
             f"Several people are called {given}. Give an id: {', '.join(sorted(found))}."
         )
     if not found:
-        raise AjarError(f"Nothing is stored under the name or id “{given}”.")
+        spelt = {called.casefold(): called for _, called in known if called}
+        alike = [spelt[near] for near in difflib.get_close_matches(name.casefold(), spelt)]
+        hint = f" Did you mean {' or '.join(alike)}?" if alike else ""
+        raise AjarError(f"Nothing is stored under the name or id “{given}”.{hint}")
     return found.pop()
 
 

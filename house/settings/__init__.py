@@ -96,6 +96,6 @@ def load(file: Path) -> Settings:
 def _explain(problem: Mapping[str, Any]) -> str:
     key = one_line(".".join(map(str, problem["loc"])), 80)
     if problem["type"] == "extra_forbidden":
-        return f"{key} is not a setting (docs/settings.md lists them)"
+        return f"{key} is not a setting (see docs/settings.md)"
     cause = str(problem["msg"]).removeprefix("Value error, ")
     return f"{key}: {cause}" if key else cause

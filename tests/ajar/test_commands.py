@@ -5,6 +5,8 @@ import os
 import pty
 import signal
 import stat
+import threading
+import time
 
 import pytest
 
@@ -86,6 +88,42 @@ def test_a_running_house_takes_piped_letters_refuses_a_second_run_and_stops_on_a
         assert house.wait(60) == 0
     assert second.returncode == 1
     assert "already running" in second.err
+
+
+@pytest.mark.parametrize(
+    ("end", "stops", "told"),
+    [
+        (signal.SIGTERM, [2], "Nothing broke in 2 turns, and no alarm is sounding. The house was"),
+        (signal.SIGKILL, [], "A model or the house failed in 1 of 2 turns"),
+    ],
+)
+def test_a_stop_in_mid_turn_is_told_from_a_crash(ajar, served, script, tmp_path, end, stops, told):
+    asked, released = threading.Event(), threading.Event()
+    ajar("run", "--turns", "1")
+    first = ajar.json("status")["last_turn_at"]
+    script.thinks(lambda _: asked.set() or (released.wait(60) and "Too late."))
+    time.sleep(1)  # so that the two turns begin in different seconds
+    with ajar.start("run", "--no-wait") as house:
+        try:
+            assert asked.wait(60)
+            assert ", running" in ajar("status").out
+            assert ajar.json("status")["last_turn_at"] == first
+        finally:
+            house.send_signal(end)
+            house.wait(60)
+            released.set()
+    ajar("run", "--turns", "0")
+
+    assert [entry["turn"] for entry in ajar.json("audit", "--kind", "stop")] == stops
+    assert ajar.json("audit", "--kind", "second_look")[0]["verdict"] == "broken"
+    ajar("publish", str(tmp_path / "site"))
+    assert told in (tmp_path / "site" / "index.html").read_text()
+
+
+def test_a_folder_with_no_house_is_pointed_out_once(ajar, home):
+    assert f"{home.folder} held no house" in ajar("audit", "verify").err
+    again = ajar("status")
+    assert (again.err, again.out.splitlines()[0]) == ("", f"House: {home.folder}, not running")
 
 
 def test_in_a_terminal_a_typed_line_becomes_a_letter(ajar, served):

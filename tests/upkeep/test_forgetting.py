@@ -301,6 +301,8 @@ async def test_a_name_that_two_people_share_erases_neither(db, nova):
             await identify(tx, "Ada")
         with pytest.raises(AjarError, match="Nothing is stored"):
             await identify(tx, "Bob")
+        with pytest.raises(AjarError, match=r"Did you mean Ada\?"):
+            await identify(tx, "ADA")
 
 
 async def test_privacy_shows_members_what_is_theirs_and_no_more(db, guild, online):

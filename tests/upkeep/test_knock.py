@@ -147,6 +147,12 @@ def test_doctor_on_a_sound_house_misses_only_the_service(home, model_server, gui
     assert not model_server.requests and "GET /gateway" not in guild.rest.requests
 
 
+async def test_doctor_points_out_a_model_that_nobody_uses(home, model_server):
+    home.settings_file.write_text(model_server.toml() + model_server.toml("defualt"))
+    idle = [c.check for c in await doctor.examine(home) if "No seat or resident" in c.detail]
+    assert idle == ["model defualt"]
+
+
 async def test_doctor_tells_an_installed_service_from_a_running_one(home, model_server):
     home.settings_file.write_text(model_server.toml())
     service.install(service.service_of(home))

@@ -66,6 +66,12 @@ def test_installing_enables_starts_and_lingers_and_writes_no_secret(
     assert service.shortcoming(unit) == "It is not installed"
 
 
+def test_the_file_can_be_read_before_it_is_installed(home, ajar):
+    unit = service.service_of(home)
+    assert ajar("service", "install", "--print").stdout == unit.text.decode()
+    assert not unit.file.exists()
+
+
 @on_linux
 def test_with_no_manager_the_unit_is_written_and_the_rest_is_spelled_out(home, ajar, stand_ins):
     (stand_ins / "fails").write_text("--user")
