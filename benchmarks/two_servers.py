@@ -1,6 +1,6 @@
 """Runs a house on two llama-servers, then again after one of them is killed.
 
-python benchmarks/two_servers.py LLAMA_SERVER MODEL.gguf
+python benchmarks/two_servers.py LLAMA_SERVER MODEL.gguf [OPTIONS OF THE SERVER]
 """
 
 import json
@@ -18,11 +18,12 @@ CONTEXT = 4096
 
 
 @contextmanager
-def server(program, model):
+def server(program, model, more):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = f"--port {port} --alias small --threads 1 --parallel 3 --ctx-size {3 * CONTEXT}"
-    command = [program, "-m", model, *options.split(), "--reasoning", "off", "--n-predict", "200"]
+    options += " --reasoning off --n-predict 120"
+    command = [program, "-m", model, *options.split(), *more]
     url = f"http://127.0.0.1:{port}"
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
@@ -36,10 +37,11 @@ def server(program, model):
             process.kill()
 
 
-def main(program, model):
+def main(program, model, *more):
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        (_, here), (attic, there) = (stack.enter_context(server(program, model)) for _ in range(2))
+        _, here = stack.enter_context(server(program, model, more))
+        attic, there = stack.enter_context(server(program, model, more))
         seats = '[seats]\ndoubt = "attic"\nplay = "attic"\n[rhythm]\ndeep_seconds = 1\n'
         (home / "ajar.toml").write_text(f"[models.default]\n{here}[models.attic]\n{there}{seats}")
 
@@ -61,8 +63,8 @@ def main(program, model):
         cycle("one killed")
         turns = ajar("audit", "--kind", "turn", "--json")
         print("moves:", [turn["move"] or turn["outcome"] for turn in reversed(turns)])
-        print("a wake:", ajar("wake", "--say", "Read the room with read_room.", "--json"))
         print("alarms:", ajar("status", "--json")["alarms"])
+        print("wakes:", ajar("probe", "wake", "--repeats", "1", "--json")["results"])
 
 
 if __name__ == "__main__":
