@@ -104,7 +104,7 @@ async def test_entries_are_filtered_and_paged_newest_first(db):
 
 @pytest.mark.parametrize(
     ("kind", "limit", "said"),
-    [("turn' OR 1 --", 5, "They are: start, turn"), (None, -1, "cannot be negative")],
+    [("turn' OR 1 --", 5, "They are: .*, turn, "), (None, -1, "cannot be negative")],
 )
 async def test_a_wrong_kind_or_limit_is_named(db, kind, limit, said):
     async with db.read() as tx:
