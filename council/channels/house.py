@@ -1,9 +1,11 @@
 """`house`: what was done to her, and the house's health."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from house import alarms, record
 from house.channel import Contents, Empty, Item, Ready
+from house.clock import spoken
 from house.database import Database, Transaction
 from house.record import Entry, Kind
 from house.settings.residents import COUNCIL
@@ -32,7 +34,7 @@ class House:
         entries.sort(key=lambda entry: -entry.seq)
         # An alarm's message may quote a server or name a member, so she gets only its cause.
         items = [Item(f"An alarm is sounding: {a.cause}", key=f"alarm {a.id}") for a in sounding]
-        items += [Item(f"{e.at}: {_told(e)}", _author(e), f"entry {e.seq}") for e in entries]
+        items += [Item(f"{_when(e)}: {_told(e)}", _author(e), f"entry {e.seq}") for e in entries]
         if not items:
             return Empty("Nothing has been done to you, and no alarm is sounding.")
         forced = next((entry for entry in entries if entry.kind == Kind.FORCE), None)
@@ -49,6 +51,11 @@ async def _hers(tx: Transaction, kind: Kind) -> list[Entry]:
     # Other residents' changes are on the same record. Her name can change, and her section cannot.
     changes = await record.entries(tx, kind=kind)
     return [entry for entry in changes if entry.facts.get("section") == COUNCIL][: LISTED[kind]]
+
+
+def _when(entry: Entry) -> str:
+    """A small model copies the record's own stamp into its thoughts, turn after turn."""
+    return spoken(datetime.fromisoformat(entry.at).timestamp())
 
 
 def _author(entry: Entry) -> str:

@@ -1,5 +1,6 @@
 """What may write into her: the database's guards, force, and container corrections."""
 
+import re
 import sqlite3
 from contextlib import closing
 
@@ -86,6 +87,7 @@ async def test_a_forced_seed_is_on_the_record_and_on_her_house_channel(her, db):
     assert prompt.by("forced_seed") == ["Why doors?"]
     (told,) = prompt.by("opened")
     assert "Kim" in told and "she was stuck" in told
+    assert re.match(r"\d{4}-\d\d-\d\d \d\d:\d\d UTC: ", told)
 
 
 async def test_force_is_force_even_when_the_words_are_hers(her, actor, db):
