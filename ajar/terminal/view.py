@@ -18,7 +18,7 @@ from house.text import one_line, printable
 from letters import shelf
 
 INDENT = 9
-_PLAINLY_SHOWN = (Kind.FORCE, Kind.RESUME, Kind.OFFER, Kind.WIRE, Kind.ADAPTER, Kind.FLAG)
+_PLAINLY_SHOWN = (Kind.FORCE, Kind.RESUME, Kind.OFFER, Kind.ADAPTER, Kind.FLAG)
 
 
 class View:
@@ -60,6 +60,9 @@ class View:
             reply = next((text for one, text in mine if one.id == letter.id), None)
             if reply and letter.address is None:
                 self._say(f"To {letter.sender}: {reply}", "green")
+        elif entry.kind == Kind.WIRE:
+            way = f"to {facts['to']}" if "to" in facts else f"from {facts['from']}"
+            self._heading(entry, f"Transmission {facts['transmission']}: {facts['event']} {way}")
         elif entry.kind in _PLAINLY_SHOWN:
             self._heading(entry, f"{entry.kind.capitalize()}: {entry.actor}")
             self._say(entry.summary(), "")
