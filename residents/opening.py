@@ -66,11 +66,13 @@ async def _news(tx: Transaction, resident: Resident, wake: Wake) -> Block:
     last = await wakes.before(tx, wake)
     dollars = model.settings.daily_dollars - await spend.today(tx, model.name)
     today = await steps_left(tx, resident)
+    cycles = wake.cycle - (last.cycle if last else 0)
     text = resident.templates(
         "news",
         now=spoken(wake.at),
         last=last and spoken(last.at),
-        cycles=counted(wake.cycle - (last.cycle if last else 0), "cycle"),
+        cycles=counted(cycles, "cycle"),
+        readable=cycles > 0 and COUNCIL in resident.section.may_read,
         spoken=counted(wake.room_mark - (last.room_mark if last else 0), "message"),
         waiting=await room.waiting_for(tx, key),
         steps=today,

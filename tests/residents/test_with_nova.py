@@ -96,6 +96,19 @@ async def test_anothers_record_is_shut_without_a_declared_permission(home, db, n
     assert quill.model.engine.spoken_to == []
 
 
+@pytest.mark.parametrize("may_read", [["council"], []])
+async def test_she_is_pointed_to_cycles_that_are_new_and_that_she_may_read(
+    home, db, nova, mind, may_read
+):
+    sage, pointed = settled(home, db, mind, may_read=may_read), []
+    for cycles in (0, 1, 0):
+        if cycles:
+            await cycle(nova)
+        await woken(sage)
+        pointed.append("The tool read_cycles" in mind.opening)
+    assert pointed == [False, bool(may_read), False]
+
+
 async def test_novas_reply_reaches_sage_once_and_no_members_mail_does(nova, sage, mind, db):
     await write(db, "Sage", "private-letter")  # a member who goes by her name
     await woken(sage, use("write_letter", text="sealed-from-sage"))
