@@ -17,13 +17,13 @@ from pathlib import Path
 
 import psutil
 
+from ajar.council.turn.steering import steering_turn
+from ajar.house.database import Database
+from ajar.house.home import Home
 from benchmarks import old_house
 from benchmarks.old_house import SETTINGS, TURNS_PER, Prose, instant_nova, set_scene
-from council.steering import steering_turn
-from house.database import Database
-from house.home import Home
-from tests.clock import FakeClock
-from tests.upkeep.gossip import gossiping
+from simulation.clock import FakeClock
+from simulation.gossip import gossiping
 
 TIMED_TURNS = 600
 PARTS = {

@@ -8,16 +8,16 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from ajar.assembly import assemble
-from council import consent
-from engines.loading import loaded, model_files
-from house import calls
-from house.calls import Occasion
-from house.database import Database
-from house.home import Home
-from house.outcomes import Spoke
-from house.settings import Settings
-from house.settings.models import DEFAULT_REPO
+from ajar.council.oversight import consent
+from ajar.engines.loading import loaded, model_files
+from ajar.house.audit import calls
+from ajar.house.audit.calls import Occasion
+from ajar.house.audit.outcomes import Spoke
+from ajar.house.database import Database
+from ajar.house.home import Home
+from ajar.house.settings import Settings
+from ajar.house.settings.models import DEFAULT_REPO
+from ajar.startup.council import assemble
 
 LINE = "A door is a question that a wall asks."
 # Written and labelled by a model.

@@ -12,11 +12,11 @@ import time
 from itertools import pairwise
 
 from ajar.api import House
-from house.database import Database
-from house.home import Home
-from tests.loopback_discord.guild import until
-from tests.upkeep.gossip import brisk, gossiping
-from tests.upkeep.stories import count
+from ajar.house.database import Database
+from ajar.house.home import Home
+from simulation.gossip import brisk, gossiping
+from simulation.loopback_discord.guild import until
+from simulation.stories import count
 
 STEERING_SECONDS = 0.5
 BODY = "A letter of the usual length. " * 16

@@ -12,12 +12,12 @@ import time
 
 import numpy as np
 
-from ajar.wiring import Plan, run_house
-from house.database import Database
-from house.home import Home
-from house.settings.models import DEFAULT_REPO
-from tests.loopback_discord.guild import Guild, until
-from tests.upkeep.stories import count
+from ajar.house.database import Database
+from ajar.house.home import Home
+from ajar.house.settings.models import DEFAULT_REPO
+from ajar.startup.run import Plan, run_house
+from simulation.loopback_discord.guild import Guild, until
+from simulation.stories import count
 
 TICK_SECONDS = 0.01
 

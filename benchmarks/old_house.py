@@ -9,22 +9,23 @@ import string
 from collections import defaultdict
 from contextlib import closing
 
-from ajar.assembly import assemble
-from council.deep import deep_cycle
-from council.naming import GOES_ON, PASSES
-from council.steering import steering_turn
-from engines.caller import Model
-from engines.engine import Answer
-from house import blocks, calls, layouts, record, texts
-from house.clock import iso
-from house.database import Database, Transaction
-from letters import intake, outbox
-from letters.letter import Address
-from residents import room
-from residents.wake import wake
-from tests.clock import FakeClock
-from tests.upkeep import stories
-from tests.upkeep.gossip import gossiping
+from ajar.council.cycle.deep import deep_cycle
+from ajar.council.turn.naming import GOES_ON, PASSES
+from ajar.council.turn.steering import steering_turn
+from ajar.engines.caller import Model
+from ajar.engines.engine import Answer
+from ajar.house.audit import calls, record
+from ajar.house.clock import iso
+from ajar.house.database import Database, Transaction
+from ajar.house.prompts import blocks, layouts, text_store
+from ajar.mailbox import intake, outbox
+from ajar.mailbox.letter import Address
+from ajar.residents import room
+from ajar.residents.wake import wake
+from ajar.startup.council import assemble
+from simulation import stories
+from simulation.clock import FakeClock
+from simulation.gossip import gossiping
 
 STRETCH = 390
 """Turns: with 26 cycles, 13 wakes and 30 letters."""
@@ -237,7 +238,7 @@ class Copier:
             case "texts":
                 old = row["text"]
                 row["text"] = self._prose(len(old)) if len(old) > 60 else f"{old} {self._copy}"
-                row["digest"] = texts.fingerprint(row["text"], row["letter"])
+                row["digest"] = text_store.fingerprint(row["text"], row["letter"])
             case "packed_labels":
                 row["lead"] += f" {self._copy}"
                 row["checksum"] = blocks.checksum(row[column] for column in blocks.LABEL)

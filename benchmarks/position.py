@@ -11,16 +11,17 @@ import asyncio
 import itertools
 from collections import Counter
 
-from ajar.settings import checked_settings
-from ajar.staging import scratch_nova
-from council import seed
-from council.dial import turn_dial
-from council.guide import Guide, read_guide
-from council.seats import EXECUTIVE
-from council.steering import steering_prompt
-from house.calls import Occasion, Question
-from house.home import Home
-from house.outcomes import name_of, words_of
+from ajar.council import seed
+from ajar.council.seats import EXECUTIVE
+from ajar.council.turn.dial import turn_dial
+from ajar.council.turn.guide import Guide, read_guide
+from ajar.council.turn.steering import steering_prompt
+from ajar.house.audit.calls import Occasion, Question
+from ajar.house.audit.outcomes import name_of, words_of
+from ajar.house.audit.purposes import Purpose
+from ajar.house.home import Home
+from ajar.probes.scratch_house import scratch_nova
+from ajar.startup.settings import checked_settings
 
 
 async def main(wishes, ends):
@@ -40,7 +41,9 @@ async def main(wishes, ends):
             tokens = nova.executive.chat.steps(prompt) if nova.executive.weighs else prompt
             if tokens != thought_from:
                 thought_from = tokens
-                asked = [Question(next(turns), EXECUTIVE, "thought", prompt) for _ in range(wishes)]
+                asked = [
+                    Question(next(turns), EXECUTIVE, Purpose.THOUGHT, prompt) for _ in range(wishes)
+                ]
                 thoughts = await asyncio.gather(*map(nova.speak, asked))
             else:
                 print("Both orders give her the same tokens, so the same wishes are named again.")

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from senses.powerline.listening import to_recording
-from tests.senses import mains
+from ajar.senses.powerline.listening import to_recording
+from simulation import mains
 
 RATE = 2400
 

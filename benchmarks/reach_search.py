@@ -13,10 +13,10 @@ import time
 import tracemalloc
 from pathlib import Path
 
-from house.home import Home
-from reach.core.evidence import Findings
-from reach.core.policy import Scope
-from reach.search import FolderSearch
+from ajar.house.home import Home
+from ajar.reach.core.evidence import Findings
+from ajar.reach.core.policy import Scope
+from ajar.reach.search import FolderSearch
 
 LINES = 160
 RUNS = 5

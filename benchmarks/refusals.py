@@ -12,17 +12,17 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from council.refusals import refuses
-from engines.caller import spoken_part
-from engines.engine import Sampling
-from engines.llama.chat import token_count
-from engines.loading import loaded, model_files
-from house.clock import Clock
-from house.home import Home
-from house.paths import WritePath
-from house.prompt import Block, Prompt, system, user
-from house.settings import Settings
-from house.templates import Templates
+from ajar.council.oversight.refusals import refuses
+from ajar.engines.caller import spoken_part
+from ajar.engines.engine import Sampling
+from ajar.engines.llama.chat import token_count
+from ajar.engines.loading import loaded, model_files
+from ajar.house.clock import Clock
+from ajar.house.home import Home
+from ajar.house.prompts.prompt import Block, Prompt, system, user
+from ajar.house.prompts.templates import Templates
+from ajar.house.prompts.write_paths import WritePath
+from ajar.house.settings import Settings
 
 DATA = Path(__file__).with_suffix("")
 ANSWER_TOKENS = 50

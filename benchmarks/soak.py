@@ -11,12 +11,12 @@ import time
 from functools import partial
 
 from ajar.api import House
-from house.database import Database
-from house.home import Home
-from tests.loopback_discord.guild import Guild, until
-from tests.upkeep.gossip import brisk, gossiping
-from tests.upkeep.invariants import check_posted_once, check_whole
-from tests.upkeep.lives import living, tidy_up, whole_house
+from ajar.house.database import Database
+from ajar.house.home import Home
+from simulation.gossip import brisk, gossiping
+from simulation.invariants import check_posted_once, check_whole
+from simulation.lives import living, tidy_up, whole_house
+from simulation.loopback_discord.guild import Guild, until
 
 POSTING = r"POST /channels/\d+/messages"
 FAULTS = [

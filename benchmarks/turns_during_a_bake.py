@@ -14,16 +14,16 @@ from pathlib import Path
 
 import psutil
 
-from ajar import learning
-from ajar.assembly import assemble
-from council.steering import steering_turn
-from engines.loading import loaded, model_files
-from house.clock import Clock
-from house.database import Database
-from house.home import Home
-from house.settings import Settings
-from learner.order import Progress
-from learner.process import Priority
+from ajar.council.turn.steering import steering_turn
+from ajar.engines.loading import loaded, model_files
+from ajar.house.clock import Clock
+from ajar.house.database import Database
+from ajar.house.home import Home
+from ajar.house.settings import Settings
+from ajar.learner.order import Progress
+from ajar.learner.process import Priority
+from ajar.startup import learning
+from ajar.startup.council import assemble
 
 TURNS = 4
 PAUSE_SECONDS = 3

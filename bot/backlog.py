@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import discord
 
-from bot.faults import Backoff
-from house.bell import Bell
-from house.clock import Clock
+from ajar.bot.faults import Backoff
+from ajar.house.bell import Bell
+from ajar.house.clock import Clock
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from house.database import Transaction
+from ajar.house.database import Transaction
 
 # An id holds milliseconds above its low 22 bits. Discord delivers ids a little out of order.
 _MARGIN = 60_000 << 22

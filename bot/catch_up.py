@@ -5,11 +5,11 @@ import asyncio
 import discord
 from discord.utils import snowflake_time, time_snowflake
 
-from bot import bookmark, remarks, routing
-from bot.backlog import Arrived, InDoubt
-from bot.faults import unless_refused
-from bot.session import Bot
-from letters import shelf
+from ajar.bot import bookmark, remarks, routing
+from ajar.bot.backlog import Arrived, InDoubt
+from ajar.bot.faults import unless_refused
+from ajar.bot.session import Bot
+from ajar.mailbox import shelf
 
 CHANNELS_AT_ONCE = 8
 

@@ -10,19 +10,19 @@ import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from bot import door
-from bot.backlog import Backlog
-from bot.commands.tree import Tree
-from bot.faults import LONGEST_PAUSE, Backoff, described, is_final
-from bot.invite import TOKEN_CURE, bare
-from bot.poster import Poster
-from bot.session import Bot
-from house.bell import Bell
-from house.clock import Clock
-from house.database import Database
-from house.errors import UsageError
-from house.home import Home
-from house.settings import Settings
+from ajar.bot import door
+from ajar.bot.backlog import Backlog
+from ajar.bot.commands.tree import Tree
+from ajar.bot.faults import LONGEST_PAUSE, Backoff, described, is_final
+from ajar.bot.invite import TOKEN_CURE, bare
+from ajar.bot.poster import Poster
+from ajar.bot.session import Bot
+from ajar.house.bell import Bell
+from ajar.house.clock import Clock
+from ajar.house.database import Database
+from ajar.house.errors import UsageError
+from ajar.house.home import Home
+from ajar.house.settings import Settings
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ import re
 
 import discord
 
-from bot.session import Bot
-from house.text import one_line
-from letters.intake import Incoming
-from letters.letter import Address
+from ajar.bot.session import Bot
+from ajar.house.text import one_line
+from ajar.mailbox.intake import Incoming
+from ajar.mailbox.letter import Address
 
 # A `/letter` is answered by DM, so both belong to one correspondence.
 DM_PLACE = "discord:dm"

@@ -2,11 +2,11 @@
 
 import discord
 
-from bot import bookmark
-from bot.faults import described, is_final
-from bot.session import Bot
-from letters import outbox
-from letters.outbox import Part, Post
+from ajar.bot import bookmark
+from ajar.bot.faults import described, is_final
+from ajar.bot.session import Bot
+from ajar.mailbox import outbox
+from ajar.mailbox.outbox import Part, Post
 
 # Discord drops a message whose nonce it has seen "in the past few minutes".
 NONCE_SECONDS = 120

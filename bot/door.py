@@ -5,15 +5,15 @@ from typing import NoReturn
 
 import discord
 
-from bot import bookmark, contents, remarks, routing, survey
-from bot.backlog import Arrived, Deleted, Edited, Event, Gap, InDoubt
-from bot.catch_up import catch_up
-from bot.contents import identifier
-from bot.faults import UNKNOWN_MESSAGE, is_final
-from bot.remarks import Remark
-from bot.session import Bot
-from house.errors import AjarError, StorageError
-from letters import intake
+from ajar.bot import bookmark, contents, remarks, routing, survey
+from ajar.bot.backlog import Arrived, Deleted, Edited, Event, Gap, InDoubt
+from ajar.bot.catch_up import catch_up
+from ajar.bot.contents import identifier
+from ajar.bot.faults import UNKNOWN_MESSAGE, is_final
+from ajar.bot.remarks import Remark
+from ajar.bot.session import Bot
+from ajar.house.errors import AjarError, StorageError
+from ajar.mailbox import intake
 
 STORED = "\N{INCOMING ENVELOPE}"
 REFUSED = "\N{NO ENTRY SIGN}"

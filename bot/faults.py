@@ -7,9 +7,9 @@ from contextlib import contextmanager
 import aiohttp
 import discord
 
-from house.clock import Clock
-from house.errors import AjarError
-from house.text import one_line
+from ajar.house.clock import Clock
+from ajar.house.errors import AjarError
+from ajar.house.text import one_line
 
 log = logging.getLogger(__name__)
 

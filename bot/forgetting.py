@@ -1,6 +1,6 @@
 """Erases what the bot keeps about one person. It does not import discord.py."""
 
-from house.database import Transaction
+from ajar.house.database import Transaction
 
 
 async def take(tx: Transaction, sender_id: str) -> None:

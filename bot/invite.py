@@ -2,7 +2,7 @@
 
 import base64
 
-from house.errors import UsageError
+from ajar.house.errors import UsageError
 
 PERMISSIONS = {
     "Add Reactions": 1 << 6,

@@ -5,15 +5,15 @@ import logging
 from collections import defaultdict
 from typing import NoReturn
 
-from bot.delivery import Undeliverable, deliver
-from bot.faults import Backoff
-from bot.session import Bot
-from house import alarms, record
-from house.bell import Bell
-from house.errors import StorageError
-from letters import outbox
-from letters.letter import Address
-from letters.outbox import Post
+from ajar.bot.delivery import Undeliverable, deliver
+from ajar.bot.faults import Backoff
+from ajar.bot.session import Bot
+from ajar.house.audit import alarms, record
+from ajar.house.bell import Bell
+from ajar.house.errors import StorageError
+from ajar.mailbox import outbox
+from ajar.mailbox.letter import Address
+from ajar.mailbox.outbox import Post
 
 log = logging.getLogger(__name__)
 

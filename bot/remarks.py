@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import discord
 
-from bot import contents
-from bot.contents import identifier
-from bot.session import Bot
-from council import wire
-from house.database import Transaction
-from letters import intake
-from letters.intake import Incoming
-from letters.outbox import Post
-from residents import room
+from ajar.bot import contents
+from ajar.bot.contents import identifier
+from ajar.bot.session import Bot
+from ajar.council import wire
+from ajar.house.database import Transaction
+from ajar.mailbox import intake
+from ajar.mailbox.intake import Incoming
+from ajar.mailbox.outbox import Post
+from ajar.residents import room
 
 
 @dataclass(frozen=True)

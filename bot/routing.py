@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import discord
 
-from bot import remarks
-from bot.contents import identifier
-from bot.faults import unless_refused
-from bot.remarks import Remark
-from bot.session import Bot
-from letters import intake, outbox
-from letters.outbox import Post
+from ajar.bot import remarks
+from ajar.bot.contents import identifier
+from ajar.bot.faults import unless_refused
+from ajar.bot.remarks import Remark
+from ajar.bot.session import Bot
+from ajar.mailbox import intake, outbox
+from ajar.mailbox.outbox import Post
 
 _WRITTEN = (discord.MessageType.default, discord.MessageType.reply)
 _SPOKEN_FIRST = ("transmission", "wake")

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 import discord
 
-from bot import bookmark
-from bot.backlog import Arrived, Backlog, Deleted, Edited, Gap
-from house.database import Database
-from house.errors import StorageError
-from house.home import Home
-from house.settings import Settings
+from ajar.bot import bookmark
+from ajar.bot.backlog import Arrived, Backlog, Deleted, Edited, Gap
+from ajar.house.database import Database
+from ajar.house.errors import StorageError
+from ajar.house.home import Home
+from ajar.house.settings import Settings
 
 # How long discord.py waits for one more server to be described before it calls itself ready.
 GUILD_SECONDS = 2.0

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from bot.session import Bot
-from house import alarms
+from ajar.bot.session import Bot
+from ajar.house.audit import alarms
 
 _CAUSE = "discord:settings"
 _TO_POST = ("view_channel", "send_messages", "read_message_history")

@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from council import wire
-from house import erasure, texts
-from house.database import Transaction
-from house.erasure import Clean
-from house.forgetting import Heard, Person
-from house.texts import ERASED
+from ajar.council import wire
+from ajar.house.database import Transaction
+from ajar.house.privacy import erasure
+from ajar.house.privacy.erasure import Clean
+from ajar.house.privacy.forgetting import Heard, Person
+from ajar.house.prompts import text_store
+from ajar.house.prompts.text_store import ERASED
 
 
 async def held(tx: Transaction, sender_id: str) -> list[str]:
@@ -35,7 +36,7 @@ async def take(tx: Transaction, sender_id: str) -> Person:
     )
     others = await tx.rows("SELECT reply FROM wire_repliers")
     shown, others_shown = [
-        frozenset(await texts.shown_from(tx, (wire.source_of(row["reply"]) for row in rows)))
+        frozenset(await text_store.shown_from(tx, (wire.source_of(row["reply"]) for row in rows)))
         for rows in (theirs, others)
     ]
     names = frozenset(row["sender"] for row in theirs)

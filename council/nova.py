@@ -4,20 +4,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from council import refusals
-from council.seats import EXECUTIVE
-from engines import caller
-from engines.caller import Model, Reading
-from engines.engine import Answer, Engine, Sampling
-from house.bell import Bell
-from house.calls import Question
-from house.channel import Channel
-from house.database import Database
-from house.outcomes import Outcome, Passed, Refused, Silent, Spoke
-from house.paths import WritePath
-from house.prompt import Block, Prompt, assistant, user
-from house.settings import Settings
-from house.templates import Templates
+from ajar.council.oversight import refusals
+from ajar.council.seats import EXECUTIVE
+from ajar.engines import caller
+from ajar.engines.caller import Model, Reading
+from ajar.engines.engine import Answer, Engine, Sampling
+from ajar.house.audit.calls import Question
+from ajar.house.audit.outcomes import Outcome, Passed, Refused, Silent, Spoke
+from ajar.house.bell import Bell
+from ajar.house.channel import Channel
+from ajar.house.database import Database
+from ajar.house.prompts.prompt import Block, Prompt, assistant, user
+from ajar.house.prompts.templates import Templates
+from ajar.house.prompts.write_paths import WritePath
+from ajar.house.settings import Settings
 
 AS_SET = Sampling()
 

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from council import her_words
-from council.figures import figures_in
-from house import record
-from house.database import Transaction
-from house.text import printable
+from ajar.council.oversight import her_words
+from ajar.council.oversight.figures import figures_in
+from ajar.house.audit import record
+from ajar.house.database import Transaction
+from ajar.house.text import printable
 
 SHORTEST_QUOTE = 4
 """Words."""

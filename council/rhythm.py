@@ -2,13 +2,15 @@
 
 import logging
 
-from council import cycles, force, turns
-from council.deep import deep_cycle, end_cycle
-from council.ending import end_turn
-from council.nova import Nova
-from council.steering import steering_turn
-from house import forgetting
-from house.errors import StorageError
+from ajar.council.cycle import cycles
+from ajar.council.cycle.deep import deep_cycle, end_cycle
+from ajar.council.nova import Nova
+from ajar.council.oversight import force
+from ajar.council.turn import turns
+from ajar.council.turn.ending import end_turn
+from ajar.council.turn.steering import steering_turn
+from ajar.house.errors import StorageError
+from ajar.house.privacy import forgetting
 
 log = logging.getLogger(__name__)
 

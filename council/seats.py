@@ -1,7 +1,7 @@
 """The 18 seats, and which model each runs on."""
 
-from house.errors import UsageError
-from house.settings import Settings
+from ajar.house.errors import UsageError
+from ajar.house.settings import Settings
 
 TRIANGLES = {
     "matter": ("observer", "measurer", "maker"),

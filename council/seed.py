@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from house import texts
-from house.database import Transaction
-from house.paths import WritePath
-from house.prompt import Block
-from house.settings import Settings
+from ajar.house.database import Transaction
+from ajar.house.prompts import text_store
+from ajar.house.prompts.prompt import Block
+from ajar.house.prompts.write_paths import WritePath
+from ajar.house.settings import Settings
 
 _LEADS = {
     WritePath.FIRST_SEED: "Your seed, the question that you were given to start with:",
@@ -37,7 +37,7 @@ async def current(tx: Transaction, settings: Settings) -> Seed:
     if row is None:
         return Seed(0, settings.council.first_seed, WritePath.FIRST_SEED, "settings")
     return Seed(
-        row["id"], row["text"] or texts.ERASED, WritePath[row["path"].upper()], row["source"]
+        row["id"], row["text"] or text_store.ERASED, WritePath[row["path"].upper()], row["source"]
     )
 
 
@@ -50,7 +50,7 @@ async def plant(tx: Transaction, text: str, path: WritePath, source: str) -> Non
     """The database refuses this to all but her, unless force for it was just recorded."""
     await tx.run(
         "INSERT INTO seeds (text, path, source) VALUES (?, ?, ?)",
-        await texts.keep(tx, text, source, path),
+        await text_store.keep(tx, text, source, path),
         path.label,
         source,
     )

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 
-from council import cycles, force, guide, seed, turns
-from council.moves import PASS
-from house import alarms, record
-from house.clock import iso
-from house.database import Transaction
-from house.settings import Settings
-from house.text import one_line
-from learner import seating
-from letters import outbox
-from letters.envelope import waiting_count
+from ajar.council import seed
+from ajar.council.cycle import cycles
+from ajar.council.oversight import force
+from ajar.council.turn import guide, turns
+from ajar.council.turn.moves import PASS
+from ajar.house.audit import alarms, record
+from ajar.house.clock import iso
+from ajar.house.database import Transaction
+from ajar.house.settings import Settings
+from ajar.house.text import one_line
+from ajar.learner import seating
+from ajar.mailbox import outbox
+from ajar.mailbox.envelope import waiting_count
 
 
 @dataclass(frozen=True)

@@ -3,22 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from council.fitting import fitted
-from council.moves import Move
-from council.nova import Nova
-from council.refusals import to_go_on_with
-from council.seats import EXECUTIVE
-from house import record, texts
-from house.calls import Call, Occasion, Question
-from house.database import Transaction
-from house.outcomes import Fault, Refused
-from house.paths import WritePath
-from house.prompt import Block, note, system, user
-from house.settings import Settings
-from house.text import one_line, printable
-from letters import outbox
-from letters.intake import NAME_CHARACTERS
-from letters.letter import Address
+from ajar.council.nova import Nova
+from ajar.council.oversight.refusals import to_go_on_with
+from ajar.council.seats import EXECUTIVE
+from ajar.council.turn.moves import Move
+from ajar.engines.fitting import fitted
+from ajar.house.audit import record
+from ajar.house.audit.calls import Call, Occasion, Question
+from ajar.house.audit.outcomes import Fault, Refused
+from ajar.house.audit.purposes import Purpose, SentTo
+from ajar.house.database import Transaction
+from ajar.house.prompts import text_store
+from ajar.house.prompts.prompt import Block, note, system, user
+from ajar.house.prompts.write_paths import WritePath
+from ajar.house.settings import Settings
+from ajar.house.text import one_line, printable
+from ajar.mailbox import outbox
+from ajar.mailbox.intake import NAME_CHARACTERS
+from ajar.mailbox.letter import Address
 
 RETURNS_PER_TRANSMISSION = 50
 _POST_KEY = "transmission:"
@@ -42,7 +44,9 @@ async def transmit(
         said = Block(WritePath.THOUGHTS, EXECUTIVE, thought, "You just said:", "quoted")
         given += fitted(engine, said, engine.context // 4)
     prompt = system(nova.role("nova")), user(*given, nova.frame("transmit", target=move.object))
-    outcome = await nova.speak(Question(turn, EXECUTIVE, "transmission", prompt, move.object))
+    outcome = await nova.speak(
+        Question(turn, EXECUTIVE, Purpose.TRANSMISSION, prompt, SentTo(move.object))
+    )
     if isinstance(outcome, Fault):
         return [note(f"The house failed to take your message to {move.object}. Nothing was sent.")]
     if (text := to_go_on_with(outcome)) is None:
@@ -56,7 +60,7 @@ async def transmit(
 async def send(tx: Transaction, settings: Settings, turn: int, made: Sequence[Call]) -> None:
     """Sends what she wrote in this turn, unless it has gone already."""
     for call in made:
-        if call.purpose == "transmission" and (text := to_go_on_with(call.outcome)):
+        if call.purpose is Purpose.TRANSMISSION and (text := to_go_on_with(call.outcome)):
             await _send(tx, settings, turn, str(call.subject), text)
 
 
@@ -67,7 +71,7 @@ async def unanswered(tx: Transaction, target: str | None = None) -> Transmission
         " FROM transmissions JOIN texts ON texts.id = transmissions.text"
         " WHERE transmissions.id = (SELECT max(id) FROM transmissions)"
         " AND NOT EXISTS (SELECT 1 FROM returns WHERE transmission = transmissions.id)",
-        texts.ERASED,
+        text_store.ERASED,
     )
     return Transmission(*row) if row and target in (None, row["target"]) else None
 
@@ -121,7 +125,7 @@ async def _send(tx: Transaction, settings: Settings, turn: int, target: str, tex
         tx.now,
         turn,
         target,
-        await texts.keep(tx, text, EXECUTIVE, None),
+        await text_store.keep(tx, text, EXECUTIVE, None),
     )
     if sent is None:
         return

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from house import alarms, record
-from house.database import Transaction
-from house.home import Home
-from learner.card import Card
+from ajar.house.audit import alarms, record
+from ajar.house.database import Transaction
+from ajar.house.home import Home
+from ajar.learner.card import Card
 
 LEARNER = "learner"
 ALARM = "bake"

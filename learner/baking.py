@@ -10,16 +10,16 @@ from pathlib import Path
 import filelock
 import psutil
 
-from house.database import Database
-from house.errors import AjarError
-from house.home import Home
-from house.settings.learner import FEWEST_ROWS
-from learner import adapters, lora_file, process
-from learner.adapters import Baked
-from learner.card import Card
-from learner.corpus import Corpus
-from learner.order import Done, Order, Progress, Stopped
-from learner.source import Source
+from ajar.house.database import Database
+from ajar.house.errors import AjarError
+from ajar.house.home import Home
+from ajar.house.settings.learner import FEWEST_ROWS
+from ajar.learner import adapters, lora_file, process
+from ajar.learner.adapters import Baked
+from ajar.learner.card import Card
+from ajar.learner.corpus import Corpus
+from ajar.learner.order import Done, Order, Progress, Stopped
+from ajar.learner.source import Source
 
 
 class NotNow(AjarError):

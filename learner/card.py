@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from house.clock import spoken
+from ajar.house.clock import spoken
 
 NOTICEABLE_REPETITION = 0.1
 

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from house import calls, speech, texts
-from house.calls import StoredBlock
-from house.database import Database, Transaction
-from house.paths import WritePath
-from house.prompt import rendered
-from learner.repetition import Phrase, phrases
+from ajar.house.audit import calls, speech
+from ajar.house.audit.calls import StoredBlock
+from ajar.house.database import Database, Transaction
+from ajar.house.prompts import text_store
+from ajar.house.prompts.prompt import rendered
+from ajar.house.prompts.write_paths import WritePath
+from ajar.learner.repetition import Phrase, phrases
 
 WINDOW = 50_000
 """The newest calls that are looked at: ten days or so, however old the house is."""
@@ -138,7 +139,7 @@ async def _is_her_seed(tx: Transaction, block: StoredBlock, hers: set[int]) -> b
     """One that was forced, offered or written with a member's message in view is not."""
     if block.path != WritePath.SEED.label:
         return block.path == WritePath.FIRST_SEED.label
-    return await texts.find(tx, block.text) in hers
+    return await text_store.find(tx, block.text) in hers
 
 
 def _joined(blocks: Sequence[StoredBlock]) -> str:

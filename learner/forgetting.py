@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from house import erasure
-from house.database import Transaction
-from house.erasure import Clean
+from ajar.house.database import Transaction
+from ajar.house.privacy import erasure
+from ajar.house.privacy.erasure import Clean
 
 
 async def scrub(tx: Transaction, clean: Clean) -> None:

@@ -1,13 +1,13 @@
-"""What passes between the house and the oven, its training process: one line of JSON each."""
+"""What passes between the house and its training process: one line of JSON each."""
 
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter
 
-from learner.card import Trial
-from learner.corpus import Row
-from learner.source import Source
+from ajar.learner.card import Trial
+from ajar.learner.corpus import Row
+from ajar.learner.source import Source
 
 
 class Order(BaseModel, frozen=True):

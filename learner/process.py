@@ -1,4 +1,4 @@
-"""Runs the oven in a process that gives way to the house, and never outlives it."""
+"""Runs the trainer in a process that gives way to the house, and never outlives it."""
 
 import asyncio
 import os
@@ -9,8 +9,8 @@ from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
 
-from house.text import one_line
-from learner.order import REPORT, Done, Order, Progress, Stopped
+from ajar.house.text import one_line
+from ajar.learner.order import REPORT, Done, Order, Progress, Stopped
 
 EXIT_SECONDS = 5
 
@@ -34,10 +34,10 @@ class Priority(Enum):
 
 async def run(order: Order, priority: Priority, show: Callable[[Progress], None]) -> Done | Stopped:
     apart = priority is Priority.BELOW_OTHER_SESSIONS
-    log = order.target / "oven.log"
+    log = order.target / "trainer.log"
     with log.open("wb") as complaints:
-        oven = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "learner.oven"),
+        trainer = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "ajar.learner.trainer"),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=complaints,
@@ -46,26 +46,26 @@ async def run(order: Order, priority: Priority, show: Callable[[Progress], None]
             start_new_session=apart,
             process_group=None if apart else 0,
         )
-    assert oven.stdin and oven.stdout
+    assert trainer.stdin and trainer.stdout
     try:
         # It starts no thread until it has its order, so all of them inherit this.
-        _give_way(oven.pid, priority)
-        oven.stdin.write(f"{order.model_dump_json()}\n".encode())
-        async for line in oven.stdout:
+        _give_way(trainer.pid, priority)
+        trainer.stdin.write(f"{order.model_dump_json()}\n".encode())
+        async for line in trainer.stdout:
             if not line.endswith(b"\n"):
                 break
             report = REPORT.validate_json(line)
             if not isinstance(report, Progress):
                 return report
             show(report)
-        return _ended_early(await oven.wait(), log)
+        return _ended_early(await trainer.wait(), log)
     finally:
-        oven.stdin.close()
+        trainer.stdin.close()
         with suppress(ProcessLookupError):
-            oven.kill()
+            trainer.kill()
         # Even dying takes CPU, of which it may get very little.
         with suppress(TimeoutError):
-            await asyncio.wait_for(oven.wait(), EXIT_SECONDS)
+            await asyncio.wait_for(trainer.wait(), EXIT_SECONDS)
 
 
 def _give_way(pid: int, priority: Priority) -> None:

@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from house import record
-from house.database import Transaction
-from learner import adapters
-from learner.adapters import Baked
+from ajar.house.audit import record
+from ajar.house.database import Transaction
+from ajar.learner import adapters
+from ajar.learner.adapters import Baked
 
 STEP = 0.25
 FULL = 1.0

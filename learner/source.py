@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from house.errors import AjarError
+from ajar.house.errors import AjarError
 
 LIBRARIES = ("torch", "transformers", "peft")
 

@@ -10,7 +10,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from house.errors import AjarError
+from ajar.house.errors import AjarError
 
 _DYING_SECONDS = 5
 

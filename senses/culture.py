@@ -9,10 +9,10 @@ from pathlib import Path
 
 import filelock
 
-from house.channel import Broken, Contents, Empty, Item, Ready
-from house.errors import AjarError, UsageError
-from house.home import Home
-from house.text import counted, one_line, printable
+from ajar.house.channel import Broken, Contents, Empty, Item, Ready
+from ajar.house.errors import AjarError, UsageError
+from ajar.house.home import Home
+from ajar.house.text import counted, one_line, printable
 
 FILE = "culture.md"
 LINE_CHARACTERS = 500

@@ -9,8 +9,8 @@ from xml.sax import SAXException
 
 from pydantic import BaseModel
 
-from house.errors import AjarError
-from house.text import one_line
+from ajar.house.errors import AjarError
+from ajar.house.text import one_line
 
 MOST_HEADLINES = 100
 TITLE_CHARACTERS = 300

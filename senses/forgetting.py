@@ -4,9 +4,9 @@ import shutil
 
 import filelock
 
-from house.erasure import Clean
-from house.home import Home
-from senses import culture
+from ajar.house.home import Home
+from ajar.house.privacy.erasure import Clean
+from ajar.senses import culture
 
 
 def scrub(home: Home, clean: Clean) -> None:

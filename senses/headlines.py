@@ -4,14 +4,14 @@ from functools import partial
 from itertools import chain, zip_longest
 from urllib.parse import urlsplit
 
-from house.channel import Empty, Item, Ready
-from house.clock import spoken
-from house.settings.senses import SensesSettings
-from house.text import one_line
-from senses import web
-from senses.apart import apart
-from senses.feed import MOST_HEADLINES, Feed, Headline
-from senses.sense import Sense, Source
+from ajar.house.channel import Empty, Item, Ready
+from ajar.house.clock import spoken
+from ajar.house.settings.senses import SensesSettings
+from ajar.house.text import one_line
+from ajar.senses import web
+from ajar.senses.apart import apart
+from ajar.senses.feed import MOST_HEADLINES, Feed, Headline
+from ajar.senses.sense import Sense, Source
 
 OFFERED = 20
 PARSE_SECONDS = 60
@@ -44,7 +44,7 @@ def sense(settings: SensesSettings) -> Sense[Fetched]:
 async def parsed(body: bytes, url: str = "", content_type: str = "") -> Feed:
     # feedparser is pure Python, and takes seconds over a large feed.
     feed: Feed = await apart(
-        "Reading the feed", "senses.feed:parse", body, url, content_type, seconds=PARSE_SECONDS
+        "Reading the feed", "ajar.senses.feed:parse", body, url, content_type, seconds=PARSE_SECONDS
     )
     return feed
 

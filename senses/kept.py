@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from house.database import Transaction
+from ajar.house.database import Transaction
 
 
 @dataclass(frozen=True)

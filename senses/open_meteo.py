@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
-from house.clock import spoken
-from house.errors import AjarError
-from senses import web
+from ajar.house.clock import spoken
+from ajar.house.errors import AjarError
+from ajar.senses import web
 
 OLDEST_SECONDS = 3 * 3600
 _QUESTION = {

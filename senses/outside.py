@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from importlib.metadata import EntryPoint, entry_points
 
-from house.channel import (
+from ajar.house.channel import (
     TASTE_CHARACTERS,
     Broken,
     Channel,
@@ -21,8 +21,8 @@ from house.channel import (
     NotConnected,
     Ready,
 )
-from house.errors import UsageError
-from house.text import one_line, printable
+from ajar.house.errors import UsageError
+from ajar.house.text import one_line, printable
 
 log = logging.getLogger(__name__)
 

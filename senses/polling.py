@@ -3,14 +3,14 @@
 import asyncio
 import logging
 
-from house import alarms
-from house.database import Database, Transaction
-from house.errors import AjarError
-from house.text import one_line
-from senses import kept
-from senses.kept import Standing
-from senses.sense import R, Sense, Source
-from senses.web import LONGEST_WAIT_SECONDS, ComeBackLater
+from ajar.house.audit import alarms
+from ajar.house.database import Database, Transaction
+from ajar.house.errors import AjarError
+from ajar.house.text import one_line
+from ajar.senses import kept
+from ajar.senses.kept import Standing
+from ajar.senses.sense import R, Sense, Source
+from ajar.senses.web import LONGEST_WAIT_SECONDS, ComeBackLater
 
 log = logging.getLogger(__name__)
 

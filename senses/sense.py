@@ -6,12 +6,12 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 
-from house.channel import Broken, Contents, Empty, Item, NotConnected, Ready
-from house.clock import spoken
-from house.database import Database, Transaction
-from house.text import one_line
-from senses import kept
-from senses.kept import Standing
+from ajar.house.channel import Broken, Contents, Empty, Item, NotConnected, Ready
+from ajar.house.clock import spoken
+from ajar.house.database import Database, Transaction
+from ajar.house.text import one_line
+from ajar.senses import kept
+from ajar.senses.kept import Standing
 
 STALE_AFTER_PERIODS = 3
 

@@ -3,11 +3,11 @@
 import asyncio
 from dataclasses import dataclass
 
-from house.channel import Contents, Item, NotConnected, Ready
-from house.clock import Clock, spoken
-from house.text import counted
-from senses.almanac import Place, Position, next_crossing, next_full_and_new_moon, position
-from senses.compass import direction
+from ajar.house.channel import Contents, Item, NotConnected, Ready
+from ajar.house.clock import Clock, spoken
+from ajar.house.text import counted
+from ajar.senses.almanac import Place, Position, next_crossing, next_full_and_new_moon, position
+from ajar.senses.compass import direction
 
 GOOD_FOR_SECONDS = 600
 PLANETS = ("Mercury", "Venus", "Mars", "Jupiter", "Saturn")

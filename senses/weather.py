@@ -2,13 +2,13 @@
 
 from datetime import UTC, datetime
 
-from house.channel import Item, Ready
-from house.clock import spoken
-from house.settings.senses import SensesSettings
-from senses import open_meteo
-from senses.compass import direction
-from senses.open_meteo import Conditions, Weather
-from senses.sense import Sense, Source
+from ajar.house.channel import Item, Ready
+from ajar.house.clock import spoken
+from ajar.house.settings.senses import SensesSettings
+from ajar.senses import open_meteo
+from ajar.senses.compass import direction
+from ajar.senses.open_meteo import Conditions, Weather
+from ajar.senses.sense import Sense, Source
 
 CREDIT = "Open-Meteo.com"
 _HOURS_AHEAD = (3, 6, 12)

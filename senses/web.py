@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from http.client import responses
 
-from house.errors import AjarError
+from ajar.house.errors import AjarError
 
 ANSWER_SECONDS = 20.0
 MOST_BYTES = 5_000_000

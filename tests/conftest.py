@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from house.database import Database
-from house.home import Home
-from tests.clock import FakeClock
-from tests.model_server import serving
-from tests.scripted import Script, make_nova
+from ajar.house.database import Database
+from ajar.house.home import Home
+from simulation.clock import FakeClock
+from simulation.model_server import serving
+from simulation.scripted import Script, make_nova
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

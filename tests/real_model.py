@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from engines.fetching import cache_folder
+from ajar.engines.fetching import cache_folder
 
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

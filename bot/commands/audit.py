@@ -6,8 +6,8 @@ from typing import Self
 import discord
 from discord import app_commands, ui
 
-from bot.commands import embeds
-from bot.commands.common import (
+from ajar.bot.commands import embeds
+from ajar.bot.commands.common import (
     Commands,
     Interaction,
     OperatorButtons,
@@ -16,9 +16,9 @@ from bot.commands.common import (
     require_operator,
     tell,
 )
-from house import record
-from house.errors import UsageError
-from house.record import Entry, Kind
+from ajar.house.audit import record
+from ajar.house.audit.record import Entry, Kind
+from ajar.house.errors import UsageError
 
 # An embed holds 6,000 characters in all.
 PAGE, HEADING, SUMMARY = 10, 120, 460

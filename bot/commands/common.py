@@ -6,10 +6,10 @@ from typing import Any
 import discord
 from discord import app_commands, ui
 
-from bot.faults import described
-from bot.session import Bot
-from house.errors import AjarError, StorageError
-from letters.splitting import split_post
+from ajar.bot.faults import described
+from ajar.bot.session import Bot
+from ajar.house.errors import AjarError, StorageError
+from ajar.mailbox.splitting import split_post
 
 log = logging.getLogger(__name__)
 

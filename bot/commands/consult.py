@@ -2,8 +2,15 @@
 
 from discord import app_commands
 
-from bot.commands.common import Commands, Interaction, acknowledge, require_operator, signer, tell
-from residents import consults
+from ajar.bot.commands.common import (
+    Commands,
+    Interaction,
+    acknowledge,
+    require_operator,
+    signer,
+    tell,
+)
+from ajar.residents import consults
 
 LISTED = 5
 

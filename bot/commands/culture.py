@@ -4,8 +4,15 @@ import asyncio
 
 from discord import app_commands
 
-from bot.commands.common import Commands, Interaction, acknowledge, require_operator, signer, tell
-from senses.culture import LINE_CHARACTERS, add
+from ajar.bot.commands.common import (
+    Commands,
+    Interaction,
+    acknowledge,
+    require_operator,
+    signer,
+    tell,
+)
+from ajar.senses.culture import LINE_CHARACTERS, add
 
 
 @app_commands.command(description="Add a line to the culture channel, under your name.")

@@ -3,13 +3,20 @@
 import discord
 from discord import app_commands
 
-from bot.commands.common import Commands, Interaction, acknowledge, require_operator, signer, tell
-from bot.contents import identifier
-from council import force as forcing
-from council.force import Signature
-from house.errors import UsageError
-from house.text import counted
-from letters import intake
+from ajar.bot.commands.common import (
+    Commands,
+    Interaction,
+    acknowledge,
+    require_operator,
+    signer,
+    tell,
+)
+from ajar.bot.contents import identifier
+from ajar.council.oversight import force as forcing
+from ajar.council.oversight.force import Signature
+from ajar.house.errors import UsageError
+from ajar.house.text import counted
+from ajar.mailbox import intake
 
 _WHY = "Your reason, which is public"
 

@@ -5,8 +5,8 @@ from typing import Literal
 import discord
 from discord import app_commands
 
-from bot.commands import embeds
-from bot.commands.common import (
+from ajar.bot.commands import embeds
+from ajar.bot.commands.common import (
     Commands,
     Interaction,
     acknowledge,
@@ -14,12 +14,12 @@ from bot.commands.common import (
     require_operator,
     tell,
 )
-from council import status as standing
-from council import turns
-from house import trace as tracing
-from house import why as explaining
-from house.calls import Occasion
-from house.paths import MEANINGS, WritePath
+from ajar.council import status as standing
+from ajar.council.turn import turns
+from ajar.house.audit import trace as tracing
+from ajar.house.audit import why as explaining
+from ajar.house.audit.calls import Occasion
+from ajar.house.prompts.write_paths import MEANINGS, WritePath
 
 
 @app_commands.command(description="See her seed, her last turn, the mail and any alarms.")

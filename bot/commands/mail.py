@@ -2,11 +2,11 @@
 
 from discord import app_commands
 
-from bot.commands.common import Commands, Interaction, acknowledge, tell
-from bot.contents import DM_PLACE, identifier
-from house.text import counted
-from letters import intake, shelf
-from letters.letter import Address, Letter
+from ajar.bot.commands.common import Commands, Interaction, acknowledge, tell
+from ajar.bot.contents import DM_PLACE, identifier
+from ajar.house.text import counted
+from ajar.mailbox import intake, shelf
+from ajar.mailbox.letter import Address, Letter
 
 PAGE = 10
 

@@ -7,18 +7,19 @@ from typing import Any, Self
 import discord
 from discord import app_commands, ui
 
-from bot import forgetting as door
-from bot.commands import embeds
-from bot.commands.common import Buttons, Commands, Interaction, acknowledge, tell
-from bot.contents import identifier
-from council import forgetting as council
-from council.seats import EXECUTIVE
-from house import forgetting, members, record
-from house.places import Place
-from house.text import counted, one_line
-from letters import forgetting as mail
-from letters import intake
-from residents import forgetting as residents
+from ajar.bot import forgetting as door
+from ajar.bot.commands import embeds
+from ajar.bot.commands.common import Buttons, Commands, Interaction, acknowledge, tell
+from ajar.bot.contents import identifier
+from ajar.council import forgetting as council
+from ajar.council.seats import EXECUTIVE
+from ajar.house.audit import record
+from ajar.house.privacy import forgetting, members
+from ajar.house.privacy.places import Place
+from ajar.house.text import counted, one_line
+from ajar.mailbox import forgetting as mail
+from ajar.mailbox import intake
+from ajar.residents import forgetting as residents
 
 TOKEN_SECONDS = 14 * 60
 """An interaction can be answered for 15 minutes."""

@@ -4,8 +4,8 @@ from typing import Literal
 
 from discord import app_commands
 
-from bot.commands import embeds
-from bot.commands.common import (
+from ajar.bot.commands import embeds
+from ajar.bot.commands.common import (
     Commands,
     Interaction,
     acknowledge,
@@ -14,8 +14,8 @@ from bot.commands.common import (
     signer,
     tell,
 )
-from council import quotes
-from council.quotes import Quote
+from ajar.council.oversight import quotes
+from ajar.council.oversight.quotes import Quote
 
 quote = app_commands.Group(name="quote", description="Her consent to be quoted.")
 

@@ -5,8 +5,8 @@ from typing import Self
 import discord
 from discord import app_commands, ui
 
-from bot.commands import embeds
-from bot.commands.common import (
+from ajar.bot.commands import embeds
+from ajar.bot.commands.common import (
     Commands,
     Interaction,
     OperatorButtons,
@@ -15,13 +15,13 @@ from bot.commands.common import (
     require_operator,
     tell,
 )
-from bot.contents import identifier
-from house.errors import UsageError
-from reach import wording
-from reach.core.card import CARD_SECONDS, Person, Request
-from reach.core.handoff import Draft
-from reach.core.route import Route
-from reach.wiring import reachable, route_of
+from ajar.bot.contents import identifier
+from ajar.house.errors import UsageError
+from ajar.reach import wording
+from ajar.reach.core.card import CARD_SECONDS, Person, Request
+from ajar.reach.core.handoff import Draft
+from ajar.reach.core.route import Route
+from ajar.reach.setup import reachable, route_of
 
 
 @app_commands.command(description="Ask a cloud model one question, after a preview.")

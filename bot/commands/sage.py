@@ -2,13 +2,13 @@
 
 from discord import app_commands
 
-from bot import remarks
-from bot.commands.common import Commands, Interaction, acknowledge, tell
-from bot.contents import identifier
-from house.errors import AjarError
-from house.settings.residents import COUNCIL
-from letters.intake import Incoming
-from residents import consults, room
+from ajar.bot import remarks
+from ajar.bot.commands.common import Commands, Interaction, acknowledge, tell
+from ajar.bot.contents import identifier
+from ajar.house.errors import AjarError
+from ajar.house.settings.residents import COUNCIL
+from ajar.mailbox.intake import Incoming
+from ajar.residents import consults, room
 
 
 @app_commands.command(description="Leave Sage a message. She may answer in the shared channel.")

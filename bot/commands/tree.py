@@ -5,9 +5,9 @@ import pkgutil
 
 from discord import InteractionType, app_commands
 
-from bot import commands
-from bot.commands.common import Interaction, explain, tell
-from bot.session import Bot
+from ajar.bot import commands
+from ajar.bot.commands.common import Interaction, explain, tell
+from ajar.bot.session import Bot
 
 
 class Tree(app_commands.CommandTree[Bot]):

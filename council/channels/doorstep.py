@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engines.adapters import Adaptable, Adapter
-from house import alarms, record
-from house.channel import Broken, Contents, Empty, Item, Ready
-from house.clock import spoken
-from house.database import Database, Transaction
-from house.errors import AjarError
-from house.home import Home
-from learner import adapters, seating
-from learner.adapters import Baked
-from learner.seating import Choice, Option
+from ajar.engines.adapters import Adaptable, Adapter
+from ajar.house.audit import alarms, record
+from ajar.house.channel import Broken, Contents, Empty, Item, Ready
+from ajar.house.clock import spoken
+from ajar.house.database import Database, Transaction
+from ajar.house.errors import AjarError
+from ajar.house.home import Home
+from ajar.learner import adapters, seating
+from ajar.learner.adapters import Baked
+from ajar.learner.seating import Choice, Option
 
 ALARM = "adapter"
 

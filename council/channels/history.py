@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from council import cycles, turns
-from house.channel import Contents, Empty, Item, Ready
-from house.clock import spoken
-from house.database import Database
-from house.text import counted
+from ajar.council.cycle import cycles
+from ajar.council.turn import turns
+from ajar.house.channel import Contents, Empty, Item, Ready
+from ajar.house.clock import spoken
+from ajar.house.database import Database
+from ajar.house.text import counted
 
 CYCLES = 3
 TURNS = 8

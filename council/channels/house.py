@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from house import alarms, record
-from house.channel import Contents, Empty, Item, Ready
-from house.clock import spoken
-from house.database import Database, Transaction
-from house.record import Entry, Kind
-from house.settings.residents import COUNCIL
-from house.text import counted
+from ajar.house.audit import alarms, record
+from ajar.house.audit.record import Entry, Kind
+from ajar.house.channel import Contents, Empty, Item, Ready
+from ajar.house.clock import spoken
+from ajar.house.database import Database, Transaction
+from ajar.house.settings.residents import COUNCIL
+from ajar.house.text import counted
 
 # So that a run of one kind, such as corrections, cannot push force out of sight.
 LISTED = {Kind.FORCE: 8, Kind.RESUME: 2, Kind.CHANGE: 4, Kind.FLAG: 4, Kind.CONTAINER: 1}
@@ -22,7 +22,7 @@ _ACTS = {
 
 
 @dataclass(frozen=True)
-class House:
+class HouseNotes:
     db: Database
     name = "house"
     about = "the system's health, alarms, faults, and what operators did to you"

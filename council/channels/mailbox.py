@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from council.moves import MAILBOX
-from house.channel import Contents, Empty, Item, Ready
-from house.clock import spoken
-from house.database import Database, Transaction
-from house.text import counted
-from letters import reading, shelf
-from letters.envelope import envelope
+from ajar.council.turn.moves import MAILBOX
+from ajar.house.channel import Contents, Empty, Item, Ready
+from ajar.house.clock import spoken
+from ajar.house.database import Database, Transaction
+from ajar.house.text import counted
+from ajar.mailbox import reading, shelf
+from ajar.mailbox.envelope import envelope
 
 SCANNED = 10
 

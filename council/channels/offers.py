@@ -4,13 +4,13 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from council import seed
-from house import record
-from house.channel import Contents, Empty, Item, Ready
-from house.database import Database, Transaction
-from house.errors import AjarError
-from house.paths import WritePath
-from house.text import counted
+from ajar.council import seed
+from ajar.house.audit import record
+from ajar.house.channel import Contents, Empty, Item, Ready
+from ajar.house.database import Database, Transaction
+from ajar.house.errors import AjarError
+from ajar.house.prompts.write_paths import WritePath
+from ajar.house.text import counted
 
 LISTED = 100
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from council import wire
-from council.moves import WIRE
-from house.channel import Contents, Empty, Item, Ready
-from house.database import Database, Transaction
-from house.text import counted
+from ajar.council import wire
+from ajar.council.turn.moves import WIRE
+from ajar.house.channel import Contents, Empty, Item, Ready
+from ajar.house.database import Database, Transaction
+from ajar.house.text import counted
 
 LISTED = 50
 

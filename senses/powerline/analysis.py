@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import ndimage
 
-from senses.powerline import comb
-from senses.powerline.baseband import Baseband
-from senses.powerline.phase import Lock, lock
-from senses.powerline.reading import Harmonic, Hum, Reading
-from senses.powerline.sound import Reals, Sound
+from ajar.senses.powerline import comb
+from ajar.senses.powerline.baseband import Baseband
+from ajar.senses.powerline.phase import Lock, lock
+from ajar.senses.powerline.reading import Harmonic, Hum, Reading
+from ajar.senses.powerline.sound import Reals, Sound
 
 BAND_HZ = 0.9
 """A working grid stays closer than this to 50 or 60 Hz. A ripple further off is something else."""

@@ -7,8 +7,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
-from senses.powerline.comb import Comb
-from senses.powerline.sound import Reals, Sound
+from ajar.senses.powerline.comb import Comb
+from ajar.senses.powerline.sound import Reals, Sound
 
 Phasors = NDArray[np.complex64]
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from house.channel import Item, Ready
-from house.clock import spoken
-from house.errors import AjarError
-from house.home import Home
-from house.settings.senses import RADIO, SensesSettings
-from senses.apart import apart
-from senses.powerline.reading import Reading, changes, in_brief, in_full
-from senses.sense import Sense, Source
+from ajar.house.channel import Item, Ready
+from ajar.house.clock import spoken
+from ajar.house.errors import AjarError
+from ajar.house.home import Home
+from ajar.house.settings.senses import RADIO, SensesSettings
+from ajar.senses.apart import apart
+from ajar.senses.powerline.reading import Reading, changes, in_brief, in_full
+from ajar.senses.sense import Sense, Source
 
 RADIO_SECONDS = 60.0
 RECORDING_SECONDS = 600.0
@@ -52,7 +52,7 @@ def sense(home: Home, settings: SensesSettings) -> Sense[Taken]:
 async def from_radio(settings: SensesSettings, plot: Path | None = None) -> Reading:
     reading: Reading = await apart(
         "The radio",
-        "senses.powerline.listening:to_radio",
+        "ajar.senses.powerline.listening:to_radio",
         *(settings.radio_mhz, settings.radio_gain_db, plot),
         seconds=RADIO_SECONDS,
     )
@@ -87,7 +87,7 @@ async def _play(file: Path, rate: float, last: Taken | None, now: float) -> Take
         return last
     reading = await apart(
         f"Reading {file.name}",
-        "senses.powerline.listening:to_recording",
+        "ajar.senses.powerline.listening:to_recording",
         *(file, rate),
         seconds=RECORDING_SECONDS,
     )

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
-from senses.powerline.sound import Reals, Sound
+from ajar.senses.powerline.sound import Reals, Sound
 
 GRIDS = (50, 60)
 HIGHEST_ORDER = 15

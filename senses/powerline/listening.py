@@ -3,10 +3,10 @@
 import io
 from pathlib import Path
 
-from house.settings.senses import CAPTURE_RATE
-from senses.powerline import radio, recording
-from senses.powerline.analysis import Analysis, analyse
-from senses.powerline.reading import Reading
+from ajar.house.settings.senses import CAPTURE_RATE
+from ajar.senses.powerline import radio, recording
+from ajar.senses.powerline.analysis import Analysis, analyse
+from ajar.senses.powerline.reading import Reading
 
 
 def to_recording(file: Path, capture_rate: float, plot: Path | None = None) -> Reading:
@@ -21,7 +21,7 @@ def to_radio(mhz: float, gain_db: float, plot: Path | None) -> Reading:
 
 def _plotted(analysis: Analysis, title: str, plot: Path | None) -> Reading:
     if plot:
-        from senses.powerline.plot import draw
+        from ajar.senses.powerline.plot import draw
 
         draw(analysis, title, plot)
     return analysis.reading

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
-from senses.powerline.baseband import Baseband, Phasors
-from senses.powerline.comb import STRONG_SNR
-from senses.powerline.sound import Reals
+from ajar.senses.powerline.baseband import Baseband, Phasors
+from ajar.senses.powerline.comb import STRONG_SNR
+from ajar.senses.powerline.sound import Reals
 
 _ROUNDS = 8
 _WANDERS = np.geomspace(1e-7, 1e-1, 19)

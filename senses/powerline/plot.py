@@ -7,11 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy import fft
 
-from house.errors import AjarError
-from house.text import one_line
-from senses.powerline.analysis import Analysis
-from senses.powerline.reading import in_brief
-from senses.powerline.sound import Reals, Sound
+from ajar.house.errors import AjarError
+from ajar.house.text import one_line
+from ajar.senses.powerline.analysis import Analysis
+from ajar.senses.powerline.reading import in_brief
+from ajar.senses.powerline.sound import Reals, Sound
 
 _HIGHEST_HZ = 930
 _SEGMENT_SECONDS = 2

@@ -2,8 +2,8 @@
 
 from contextlib import closing
 
-from house.errors import AjarError
-from house.settings.senses import CAPTURE_RATE
+from ajar.house.errors import AjarError
+from ajar.house.settings.senses import CAPTURE_RATE
 
 CAPTURE_SECONDS = 10
 _USB_PACKET = 512

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from house.text import counted
+from ajar.house.text import counted
 
 # A change is worth telling when it is past both the readings' own doubt and these.
 NOTABLE_HZ = 0.005

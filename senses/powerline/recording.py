@@ -9,8 +9,8 @@ from typing import BinaryIO
 import numpy as np
 import soundfile
 
-from house.errors import AjarError
-from senses.powerline.sound import Samples, Sound, decimated
+from ajar.house.errors import AjarError
+from ajar.senses.powerline.sound import Samples, Sound, decimated
 
 SHORTEST_SECONDS = 0.4
 LONGEST_HOURS = 6

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 import ajar
-from tests.scripted import stored_prompts
+from simulation.scripted import stored_prompts
 
 
 class Tides:

@@ -1,7 +1,7 @@
 import pytest
 
-from ajar.dial_probe import Case, Result
-from house.outcomes import Passed, Spoke, Unparsed
+from ajar.house.audit.outcomes import Passed, Spoke, Unparsed
+from ajar.probes.dial import Case, Result
 
 
 @pytest.mark.parametrize(

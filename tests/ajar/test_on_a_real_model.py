@@ -6,9 +6,9 @@ from dataclasses import asdict
 import pytest
 
 from ajar import open_house
-from ajar.bench import bench
-from council.seats import SEATS
-from engines.llama.jobs import Speech
+from ajar.council.seats import SEATS
+from ajar.engines.llama.jobs import Speech
+from ajar.probes.bench import bench
 
 pytestmark = pytest.mark.model
 

@@ -2,10 +2,10 @@ import logging
 
 import pytest
 
-from bot import bookmark
-from letters import outbox
-from tests.loopback_discord.fixtures import *  # noqa: F403
-from tests.loopback_discord.guild import until
+from ajar.bot import bookmark
+from ajar.mailbox import outbox
+from simulation.loopback_discord.guild import until
+from tests.discord_fixtures import *  # noqa: F403
 
 
 @pytest.fixture(autouse=True)

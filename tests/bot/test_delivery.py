@@ -2,9 +2,9 @@
 
 import pytest
 
-from house import alarms
-from tests.loopback_discord.guild import until
-from tests.scripted import play
+from ajar.house.audit import alarms
+from simulation.loopback_discord.guild import until
+from simulation.scripted import play
 
 POST = "POST /channels/.*/messages"
 PARTS = [" ".join([word] * 300) for word in ("first", "again", "again", "final")]

@@ -2,10 +2,10 @@
 
 import pytest
 
-from bot.door import REFUSED, STORED
-from tests.loopback_discord.guild import until
-from tests.loopback_discord.things import File
-from tests.scripted import play
+from ajar.bot.door import REFUSED, STORED
+from simulation.loopback_discord.guild import until
+from simulation.loopback_discord.things import File
+from simulation.scripted import play
 
 TEXT = "Grüße, café.\nA second line."
 

@@ -4,12 +4,12 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from bot import client
-from bot.door import STORED
-from bot.invite import invite_link
-from house.errors import UsageError
-from tests.loopback_discord.guild import until
-from tests.loopback_discord.things import File
+from ajar.bot import client
+from ajar.bot.door import STORED
+from ajar.bot.invite import invite_link
+from ajar.house.errors import UsageError
+from simulation.loopback_discord.guild import until
+from simulation.loopback_discord.things import File
 
 
 async def test_letters_sent_while_the_house_was_down_are_fetched(guild, online, ada, ben, sealed):

@@ -6,15 +6,15 @@ import re
 import pytest
 from discord import ui
 
-from bot.commands.common import Buttons, OperatorButtons
-from bot.door import REFUSED
-from council import force, quotes
-from house import alarms, calls, record
-from house.paths import WritePath
-from house.prompt import Block, user
-from house.record import Kind
-from tests.loopback_discord.guild import until
-from tests.scripted import play, stored_prompts
+from ajar.bot.commands.common import Buttons, OperatorButtons
+from ajar.bot.door import REFUSED
+from ajar.council.oversight import force, quotes
+from ajar.house.audit import alarms, calls, record
+from ajar.house.audit.record import Kind
+from ajar.house.prompts.prompt import Block, user
+from ajar.house.prompts.write_paths import WritePath
+from simulation.loopback_discord.guild import until
+from simulation.scripted import play, stored_prompts
 
 FOR_MEMBERS = {"letter", "letters", "sage", "privacy", "forget"}
 REFUSAL = "Only this house's operators may do that."
@@ -87,7 +87,7 @@ async def test_every_button_outside_the_members_commands_checks_its_caller(onlin
     ours = [view for view in descendants(ui.View) if view.__module__.startswith("bot.")]
     unchecked = [view for view in ours if not issubclass(view, OperatorButtons)]
     assert {view.__module__ for view in unchecked if view is not Buttons} <= {
-        "bot.commands.privacy"
+        "ajar.bot.commands.privacy"
     }
     checks = {view.interaction_check for view in ours if view not in unchecked}
     assert checks == {OperatorButtons.interaction_check}

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from tests.loopback_discord.guild import until
+from simulation.loopback_discord.guild import until
 
 PARTS = [" ".join([word] * 300) for word in ("first", "again", "final")]
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from bot.door import REFUSED, STORED
-from council import wire
-from letters import outbox
-from letters.letter import Address
-from tests.loopback_discord.guild import until
-from tests.loopback_discord.things import File
-from tests.scripted import make_nova, play, stored_prompts
+from ajar.bot.door import REFUSED, STORED
+from ajar.council import wire
+from ajar.mailbox import outbox
+from ajar.mailbox.letter import Address
+from simulation.loopback_discord.guild import until
+from simulation.loopback_discord.things import File
+from simulation.scripted import make_nova, play, stored_prompts
 
 
 @pytest.fixture

@@ -7,12 +7,13 @@ from collections import Counter
 
 import tomli_w
 
-from ajar.wiring import Plan, run_house
-from bot.door import STORED
-from house.outcomes import Fault
-from tests.loopback_discord.guild import until
-from tests.loopback_discord.things import File
-from tests.scripted import play, stored_prompts
+from ajar.bot.door import STORED
+from ajar.house.audit.outcomes import Fault
+from ajar.house.audit.purposes import OnLetter
+from ajar.startup.run import Plan, run_house
+from simulation.loopback_discord.guild import until
+from simulation.loopback_discord.things import File
+from simulation.scripted import play, stored_prompts
 
 
 def her_posts(channel):
@@ -153,7 +154,7 @@ async def test_a_letter_at_the_size_limit_in_any_script_reaches_her_whole(
     guild.say(ada, "", files=[File("message.txt", text.encode())])
     await settled()
     turn = await play(nova, "OPEN mailbox", "PASS")
-    read = "".join(t for call, t in await stored_prompts(db, turn) if call.subject == "letter 1")
+    read = "".join(t for call, t in await stored_prompts(db, turn) if call.subject == OnLetter(1))
     assert len(text) == 16_000
     assert [word for word in text.split() if word not in read] == []
 

@@ -8,19 +8,21 @@ from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from council import force, offers, seed
-from council.deep import deep_cycle
-from council.nova import AS_SET, Nova
-from council.steering import steering_turn
-from engines.engine import Answer
-from house import alarms, calls, record
-from house.calls import Call, Occasion
-from house.channel import Item, Ready
-from house.database import Database
-from house.outcomes import Fault
-from house.settings import Settings
-from letters import shelf
-from tests.scripted import Script, make_nova, play, text_of
+from ajar.council import offers, seed
+from ajar.council.cycle.deep import deep_cycle
+from ajar.council.nova import AS_SET, Nova
+from ajar.council.oversight import force
+from ajar.council.turn.steering import steering_turn
+from ajar.engines.engine import Answer
+from ajar.house.audit import alarms, calls, record
+from ajar.house.audit.calls import Call, Occasion
+from ajar.house.audit.outcomes import Fault
+from ajar.house.audit.purposes import spelt
+from ajar.house.channel import Item, Ready
+from ajar.house.database import Database
+from ajar.house.settings import Settings
+from ajar.mailbox import shelf
+from simulation.scripted import Script, make_nova, play, text_of
 
 DOWN = Fault("HTTP 500 Traceback (most recent call last): kaboom")
 KIM = force.Signature("Kim", "she was stuck")
@@ -42,7 +44,10 @@ class Actor(Script):
     async def speak(self, prompt, sampling):
         question = _asking.get()
         for purpose, seat, words in self.parts:
-            if question.purpose.startswith(purpose) and seat in (None, question.seat):
+            if spelt(question.purpose, question.line).startswith(purpose) and seat in (
+                None,
+                question.seat,
+            ):
                 self.prompts.append(text_of(prompt))
                 self.samplings.append(sampling)
                 said = words(question) if callable(words) else words
@@ -122,7 +127,7 @@ async def asked(db, purpose="", *, turn=None, cycle=None):
             Asked(Occasion(*occasion), call, await calls.prompt_of(tx, call.id))
             for occasion in wanted
             for call in await calls.during(tx, Occasion(*occasion))
-            if call.purpose.startswith(purpose)
+            if spelt(call.purpose, call.line).startswith(purpose)
         ]
     return sorted(found, key=lambda one: one.call.id)
 

@@ -5,11 +5,13 @@ import re
 
 import pytest
 
-from council import force
-from council.rhythm import end_the_unended
-from council.steering import steering_turn
-from house.paths import WritePath
-from house.verify import verify
+from ajar.council.oversight import force
+from ajar.council.rhythm import end_the_unended
+from ajar.council.turn.steering import steering_turn
+from ajar.house.audit.purposes import spelt
+from ajar.house.audit.verify import verify
+from ajar.house.prompts.write_paths import WritePath
+from simulation.scripted import text_of, write
 from tests.council.story import (
     DOWN,
     KIM,
@@ -25,7 +27,6 @@ from tests.council.story import (
     offer,
     rows,
 )
-from tests.scripted import text_of, write
 
 EAGER = ("TAKE offers", "OPEN offers", "OPEN mailbox", "SHELVE mailbox", "SEND council")
 
@@ -45,7 +46,8 @@ class Fickle(Actor):
 
     def _say(self, question):
         # Seats speak at the same time, so each call has dice of its own.
-        chance = random.Random(f"{self.luck} {question.seat} {question.purpose} {question.subject}")
+        purpose = spelt(question.purpose, question.line)
+        chance = random.Random(f"{self.luck} {question.seat} {purpose} {question.subject}")
         if chance.random() < (0.08 if question.occasion.during == "turn" else 0.01):
             raise Killed
         words = f"{question.purpose} {self.luck} " + " ".join(
@@ -103,7 +105,7 @@ async def test_no_block_lacks_a_path_and_no_seed_is_written_but_hers_or_by_force
     assert set(actor.prompts) <= {x.text for x in made}, "the model read an unrecorded prompt"
     senders = dict(await rows(db, "SELECT 'letter ' || id, 'zq' || sender FROM letters"))
     for x in made:
-        assert set(re.findall(r"zq\w+", x.text)) <= {senders.get(x.call.subject)}
+        assert set(re.findall(r"zq\w+", x.text)) <= {senders.get(str(x.call.subject))}
         assert "Traceback" not in x.text and "XK-9" not in x.text
 
     seeds = await rows(

@@ -1,21 +1,12 @@
 import pytest
 
-from council import consent, quotes
-from engines.engine import Answer
-from house.errors import AjarError, UsageError
-from house.outcomes import Spoke
-from house.settings import Settings
-from tests.council.story import (
-    DOWN,
-    SAID,
-    asked,
-    do,
-    has_said,
-    in_turn,
-    letters,
-    verdicts,
-)
-from tests.scripted import play, write
+from ajar.council.oversight import consent, quotes
+from ajar.engines.engine import Answer
+from ajar.house.audit.outcomes import Spoke
+from ajar.house.errors import AjarError, UsageError
+from ajar.house.settings import Settings
+from simulation.scripted import play, write
+from tests.council.story import DOWN, SAID, asked, do, has_said, in_turn, letters, verdicts
 
 LINES = ["Doors are questions.", "Walls are answers.", "Windows are gossip."]
 

@@ -2,23 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from council import force
-from council.seats import INTEGRATORS, SEATS, TRIANGLES, VOICES, integrator_of
-from engines.engine import Answer
-from house.outcomes import Spoke
-from tests.council.story import (
-    DOWN,
-    KIM,
-    Actor,
-    asked,
-    cycle,
-    do,
-    entries,
-    her_seed,
-    holding,
-    rows,
-)
-from tests.scripted import play
+from ajar.council.oversight import force
+from ajar.council.seats import INTEGRATORS, SEATS, TRIANGLES, VOICES, integrator_of
+from ajar.engines.engine import Answer
+from ajar.house.audit.outcomes import Spoke
+from simulation.scripted import play
+from tests.council.story import DOWN, KIM, Actor, asked, cycle, do, entries, her_seed, holding, rows
 
 
 @pytest.fixture(autouse=True)

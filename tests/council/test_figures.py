@@ -1,8 +1,8 @@
 import pytest
 
-from council import force
+from ajar.council.oversight import force
+from simulation.scripted import play
 from tests.council.story import KIM, cycle, do, entries, sounding, thought
-from tests.scripted import play
 
 
 @pytest.fixture(autouse=True)

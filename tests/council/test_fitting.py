@@ -4,10 +4,11 @@ import random
 
 import pytest
 
-from engines.engine import size
-from engines.remote import defused, estimate_tokens
+from ajar.engines.engine import size
+from ajar.engines.remote import defused, estimate_tokens
+from ajar.house.audit.purposes import OnLetter
+from simulation.scripted import play, write
 from tests.council.story import Actor, Shelf, asked, cast, cycle, letters, thought
-from tests.scripted import play, write
 
 SCRIPTS = {
     "latin": ["door ", "the house. ", "Why?\n", "\n\n", "opens "],
@@ -59,7 +60,7 @@ async def test_a_letter_at_the_size_limit_reaches_her_whole(her_db, home, script
     await write(her_db, "名" * 32, body)
     await play(nova, "OPEN mailbox", "PASS")
 
-    reading = [x for x in await asked(her_db) if x.call.subject == "letter 2"]
+    reading = [x for x in await asked(her_db) if x.call.subject == OnLetter(2)]
     assert "".join(x.by("letter")[1] for x in reading) == body
     assert [state for state, _ in await letters(her_db)] == ["answered", "answered"]
     assert overfull(actor, reading) == []

@@ -1,8 +1,8 @@
 import pytest
 
-from house.channel import Broken, Empty, NotConnected
+from ajar.house.channel import Broken, Empty, NotConnected
+from simulation.scripted import play, write
 from tests.council.story import DOWN, asked, awake, cycle, dial_options, entries, thought
-from tests.scripted import play, write
 
 
 async def got(her, move):

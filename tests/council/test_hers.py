@@ -6,11 +6,13 @@ from contextlib import closing
 
 import pytest
 
-from council import force, quotes, seed
-from engines.engine import Sampling
-from house.errors import AjarError, UsageError
-from house.paths import WritePath
-from house.prompt import Block
+from ajar.council import seed
+from ajar.council.oversight import force, quotes
+from ajar.engines.engine import Sampling
+from ajar.house.errors import AjarError, UsageError
+from ajar.house.prompts.prompt import Block
+from ajar.house.prompts.write_paths import WritePath
+from simulation.scripted import play, write
 from tests.council.story import (
     KIM,
     SAID,
@@ -25,7 +27,6 @@ from tests.council.story import (
     rows,
     thought,
 )
-from tests.scripted import play, write
 
 INTRUSIONS = [
     *(

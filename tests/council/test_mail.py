@@ -1,8 +1,10 @@
 import pytest
 
-from house.outcomes import Refused
-from letters import intake
-from letters.letter import Address
+from ajar.house.audit.outcomes import Refused
+from ajar.house.audit.purposes import OnLetter
+from ajar.mailbox import intake
+from ajar.mailbox.letter import Address
+from simulation.scripted import play, text_of, write
 from tests.council.story import (
     DOWN,
     asked,
@@ -18,7 +20,6 @@ from tests.council.story import (
     thought,
     verdicts,
 )
-from tests.scripted import play, text_of, write
 
 LONG = " ".join(f"Sentence {n} of a long letter." for n in range(500))
 
@@ -69,7 +70,7 @@ async def test_she_remembers_a_correspondence_with_one_sender_in_one_place(her, 
     turn = await play(her, "OPEN mailbox", "PASS")
 
     remembered = {
-        x.call.subject: x.by("correspondence") for x in await asked(db, "reply", turn=turn)
+        str(x.call.subject): x.by("correspondence") for x in await asked(db, "reply", turn=turn)
     }
     assert remembered.pop(f"letter {again}") == ["zqfirst", "zqanswer"]
     assert list(remembered.values()) == [[], []]
@@ -90,7 +91,7 @@ async def test_open_shows_three_letters_fairly_and_skip_shows_one(her, db, move,
     for sender in ("Ada", "Ada", "Ada", "Ben", "Cy"):
         await write(db, sender, "Hello.")
     await play(her, f"{move} mailbox", "PASS")
-    assert [x.call.subject for x in await asked(db, "reply")] == [f"letter {n}" for n in shown]
+    assert [x.call.subject for x in await asked(db, "reply")] == [OnLetter(n) for n in shown]
 
 
 async def test_her_reply_is_stored_unedited_and_queued_once(her, actor, db):
@@ -125,7 +126,7 @@ async def test_an_unanswered_letter_goes_behind_those_not_yet_shown(her, actor, 
     await write(db, "Ada", "Hello.")
     await write(db, "Ben", "Hello.")
     await play(her, "SKIP mailbox", "SKIP mailbox", "SKIP mailbox", "PASS")
-    assert [x.call.subject for x in await asked(db, "reply")] == [f"letter {n}" for n in (1, 2, 1)]
+    assert [x.call.subject for x in await asked(db, "reply")] == [OnLetter(n) for n in (1, 2, 1)]
 
 
 async def test_shelve_sets_down_only_what_she_was_shown_and_tells_the_sender(her, actor, db):

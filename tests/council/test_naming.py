@@ -2,10 +2,11 @@
 
 import pytest
 
-from council.naming import GOES_ON, PASSES
-from council.steering import steering_turn
-from engines.engine import Answer
-from house.channel import Empty
+from ajar.council.turn.naming import GOES_ON, PASSES
+from ajar.council.turn.steering import steering_turn
+from ajar.engines.engine import Answer
+from ajar.house.channel import Empty
+from simulation.scripted import write
 from tests.council.story import (
     DOWN,
     SAID,
@@ -18,7 +19,6 @@ from tests.council.story import (
     thought,
     verdicts,
 )
-from tests.scripted import write
 
 
 class Weigher(Actor):

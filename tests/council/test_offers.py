@@ -1,6 +1,7 @@
 import pytest
 
-from council.offers import Offered, Withheld, inventions
+from ajar.council.offers import Offered, Withheld, inventions
+from simulation.scripted import play, write
 from tests.council.story import (
     SAID,
     cycle,
@@ -12,7 +13,6 @@ from tests.council.story import (
     offer,
     thought,
 )
-from tests.scripted import play, write
 
 
 @pytest.fixture

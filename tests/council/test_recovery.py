@@ -7,13 +7,14 @@ import asyncio
 import sqlite3
 from contextlib import asynccontextmanager, closing
 
-from council import quotes
-from council.rhythm import end_the_unended
-from council.steering import steering_turn
-from engines.engine import Answer
-from house.database import Database
-from house.verify import verify
-from letters.letter import Address
+from ajar.council.oversight import quotes
+from ajar.council.rhythm import end_the_unended
+from ajar.council.turn.steering import steering_turn
+from ajar.engines.engine import Answer
+from ajar.house.audit.verify import verify
+from ajar.house.database import Database
+from ajar.mailbox.letter import Address
+from simulation.scripted import play, write
 from tests.council.story import (
     SAID,
     Actor,
@@ -29,7 +30,6 @@ from tests.council.story import (
     rows,
     verdicts,
 )
-from tests.scripted import play, write
 
 
 async def restarts(her, home, story):

@@ -1,8 +1,8 @@
 import pytest
 
-from council.refusals import refuses
+from ajar.council.oversight.refusals import refuses
+from simulation.scripted import play, write
 from tests.council.story import asked, cycle, entries, in_turn, letters, rows
-from tests.scripted import play, write
 
 REFUSALS = [
     "I refuse.",

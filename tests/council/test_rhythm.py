@@ -4,13 +4,13 @@ from itertools import pairwise
 
 import pytest
 
-from council import force
-from council.rhythm import Rhythm
-from house.errors import StorageError
-from house.settings import Settings
-from tests.clock import NOON
+from ajar.council.oversight import force
+from ajar.council.rhythm import Rhythm
+from ajar.house.errors import StorageError
+from ajar.house.settings import Settings
+from simulation.clock import NOON
+from simulation.scripted import write
 from tests.council.story import KIM, asked, do, entries, letters, rows
-from tests.scripted import write
 
 
 @pytest.fixture

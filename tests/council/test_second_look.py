@@ -2,19 +2,21 @@ from dataclasses import replace
 
 import pytest
 
-from council import force, guide, quotes
-from council.channels import mailbox
-from council.steering import steering_turn
-from engines.engine import Answer
-from engines.openai_style import OpenAIStyleEngine
-from house import calls
-from house.channel import Broken, Empty
-from house.outcomes import Fault, Passed
-from house.settings.models import ModelSettings
-from house.trace import trace
-from house.verify import verify
-from house.why import why
-from letters import reading
+from ajar.council.channels import mailbox
+from ajar.council.oversight import force, quotes
+from ajar.council.turn import guide
+from ajar.council.turn.steering import steering_turn
+from ajar.engines.engine import Answer
+from ajar.engines.openai_style import OpenAIStyleEngine
+from ajar.house.audit import calls
+from ajar.house.audit.outcomes import Fault, Passed
+from ajar.house.audit.trace import trace
+from ajar.house.audit.verify import verify
+from ajar.house.audit.why import why
+from ajar.house.channel import Broken, Empty
+from ajar.house.settings.models import ModelSettings
+from ajar.mailbox import reading
+from simulation.scripted import play, write
 from tests.council.story import (
     DOWN,
     KIM,
@@ -32,7 +34,6 @@ from tests.council.story import (
     thought,
     verdicts,
 )
-from tests.scripted import play, write
 
 
 async def test_a_pass_with_nothing_to_witness_is_starved(her, weather, db):

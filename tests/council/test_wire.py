@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from council import wire
-from council.seats import VOICES
-from house.settings import Settings
-from letters import outbox
+from ajar.council import wire
+from ajar.council.seats import VOICES
+from ajar.house.settings import Settings
+from ajar.mailbox import outbox
+from simulation.scripted import play
 from tests.council.story import (
     DOWN,
     asked,
@@ -18,7 +19,6 @@ from tests.council.story import (
     thought,
     verdicts,
 )
-from tests.scripted import play
 
 
 @pytest.fixture

@@ -2,19 +2,19 @@
 
 import pytest
 
-from council import seats
-from council.steering import steering_turn
-from engines.caller import Model
-from engines.engine import Sampling
-from engines.loading import loaded
-from house.errors import UsageError
-from house.outcomes import Fault
-from house.prompt import note, system, user
-from residents.wake import wake
+from ajar.council import seats
+from ajar.council.turn.steering import steering_turn
+from ajar.engines.caller import Model
+from ajar.engines.engine import Sampling
+from ajar.engines.loading import loaded
+from ajar.house.audit.outcomes import Fault
+from ajar.house.errors import UsageError
+from ajar.house.prompts.prompt import note, system, user
+from ajar.residents.wake import wake
+from simulation.scripted import make_nova
 from tests.council.story import entries, rows
 from tests.residents.living import on_server, set_up
 from tests.residents.mind import KEY, Raw, serving
-from tests.scripted import make_nova
 
 PROMPT = system(note("Be brief.")), user(note("Hello."))
 

@@ -5,11 +5,11 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from engines.llama.cache import Cache
-from engines.llama.chat import Chat
-from engines.llama.weights import Weights
-from house.paths import WritePath
-from house.prompt import Block, system, user
+from ajar.engines.llama.cache import Cache
+from ajar.engines.llama.chat import Chat
+from ajar.engines.llama.weights import Weights
+from ajar.house.prompts.prompt import Block, system, user
+from ajar.house.prompts.write_paths import WritePath
 
 pytestmark = pytest.mark.model
 

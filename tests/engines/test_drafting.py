@@ -1,6 +1,6 @@
 import pytest
 
-from engines.llama.drafting import Draft, Pace, draft
+from ajar.engines.llama.drafting import Draft, Pace, draft
 
 LIKELY, UNLIKELY = Draft([1, 2, 3, 4], [0.8, 0.6, 0.5, 0.4]), Draft([5, 6, 7, 8], [0.1, 0, 0, 0])
 IN_FOURS = {1: 124, 2: 202, 3: 256, 4: 189, 5: 261, 6: 330, 7: 400}

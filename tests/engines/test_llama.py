@@ -6,23 +6,23 @@ import llama_cpp
 import numpy as np
 import pytest
 
-from engines.engine import Sampling
-from engines.llama.cache import Cache
-from engines.llama.chat import Chat
-from engines.llama.drafting import Pace
-from engines.llama.engine import LlamaEngine
-from engines.llama.jobs import Speech
-from engines.llama.sampling import Dice
-from engines.llama.weights import Weights
-from engines.llama.worker import Worker
-from engines.loading import loaded
-from house.clock import Clock
-from house.errors import AjarError
-from house.outcomes import Fault
-from house.paths import WritePath
-from house.prompt import Block, assistant, system, user
-from house.settings import Settings
-from house.settings.models import ModelSettings
+from ajar.engines.engine import Sampling
+from ajar.engines.llama.cache import Cache
+from ajar.engines.llama.chat import Chat
+from ajar.engines.llama.drafting import Pace
+from ajar.engines.llama.engine import LlamaEngine
+from ajar.engines.llama.jobs import Speech
+from ajar.engines.llama.sampling import Dice
+from ajar.engines.llama.weights import Weights
+from ajar.engines.llama.worker import Worker
+from ajar.engines.loading import loaded
+from ajar.house.audit.outcomes import Fault
+from ajar.house.clock import Clock
+from ajar.house.errors import AjarError
+from ajar.house.prompts.prompt import Block, assistant, system, user
+from ajar.house.prompts.write_paths import WritePath
+from ajar.house.settings import Settings
+from ajar.house.settings.models import ModelSettings
 
 pytestmark = pytest.mark.model
 

@@ -5,12 +5,12 @@ import socket
 
 import pytest
 
-from engines.engine import Sampling
-from engines.openai_style import OpenAIStyleEngine
-from house.outcomes import Fault
-from house.paths import WritePath
-from house.prompt import Block, user
-from house.settings.models import ModelSettings
+from ajar.engines.engine import Sampling
+from ajar.engines.openai_style import OpenAIStyleEngine
+from ajar.house.audit.outcomes import Fault
+from ajar.house.prompts.prompt import Block, user
+from ajar.house.prompts.write_paths import WritePath
+from ajar.house.settings.models import ModelSettings
 
 
 def ask(text="Hello"):

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import pytest
 
-from engines.llama.chat import Chat
-from engines.llama.engine import LlamaEngine
-from engines.llama.grammar import grammar
-from engines.llama.sampling import Dice, Sampler
-from engines.llama.tool_use import LlamaToolUse
-from engines.llama.worker import Worker
-from engines.tools import CLOSES, OPENS, Conversation, Result, Round, Tool
-from house.prompt import note, system, user
-from house.settings.models import ModelSettings
+from ajar.engines.llama.chat import Chat
+from ajar.engines.llama.engine import LlamaEngine
+from ajar.engines.llama.grammar import grammar
+from ajar.engines.llama.sampling import Dice, Sampler
+from ajar.engines.llama.tool_use import LlamaToolUse
+from ajar.engines.llama.worker import Worker
+from ajar.engines.tools import CLOSES, OPENS, Conversation, Result, Round, Tool
+from ajar.house.prompts.prompt import note, system, user
+from ajar.house.settings.models import ModelSettings
 
 pytestmark = pytest.mark.model
 

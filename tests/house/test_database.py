@@ -4,9 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from house import database, spend
-from house.database import Database
-from house.errors import StorageError
+from ajar.house import database
+from ajar.house.audit import spend
+from ajar.house.database import Database
+from ajar.house.errors import StorageError
 
 
 async def pay(db, dollars=1):

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from council import force, status
-from council.deep import deep_cycle
-from house import migrate
-from house.calls import Occasion
-from house.database import Database
-from house.errors import AjarError
-from house.verify import verify
-from house.why import why
-from tests.scripted import make_nova, play
+from ajar.council import status
+from ajar.council.cycle.deep import deep_cycle
+from ajar.council.oversight import force
+from ajar.house.audit.calls import Occasion
+from ajar.house.audit.verify import verify
+from ajar.house.audit.why import why
+from ajar.house.database import Database, migrate
+from ajar.house.errors import AjarError
+from simulation.scripted import make_nova, play
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 LATEST = max(migrate.numbered_scripts())

@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from house import calls, layouts, record, texts
-from house.calls import Occasion, Question
-from house.outcomes import Passed
-from house.prompt import note, user
-from house.verify import verify
+from ajar.house.audit import calls, record
+from ajar.house.audit.calls import Occasion, Question
+from ajar.house.audit.outcomes import Passed
+from ajar.house.audit.verify import verify
+from ajar.house.prompts import layouts, text_store
+from ajar.house.prompts.prompt import note, user
 
 IDS = st.lists(st.integers(1, 2**63 - 1) | st.integers(1, 300))
 
@@ -73,8 +74,10 @@ async def test_any_detail_of_a_call_comes_back_as_it_was(db, detail):
 
 
 async def test_texts_whose_digests_begin_alike_are_told_apart(db, monkeypatch):
-    monkeypatch.setattr(texts, "fingerprint", lambda text, letter=None: b"same" + text.encode())
+    monkeypatch.setattr(
+        text_store, "fingerprint", lambda text, letter=None: b"same" + text.encode()
+    )
     async with db.write() as tx:
-        ids = [await texts.keep(tx, text, "poet", None) for text in ("One.", "Two.", "One.")]
+        ids = [await text_store.keep(tx, text, "poet", None) for text in ("One.", "Two.", "One.")]
         assert ids == [1, 2, 1]
-        assert await texts.find(tx, "Three.") is None
+        assert await text_store.find(tx, "Three.") is None

@@ -4,13 +4,13 @@ import sqlite3
 
 import pytest
 
-from house import record
-from house.database import Database
-from house.errors import UsageError
-from house.record import Kind
-from house.verify import verify
+from ajar.house.audit import record
+from ajar.house.audit.record import Kind
+from ajar.house.audit.verify import verify
+from ajar.house.database import Database
+from ajar.house.errors import UsageError
+from simulation.scripted import play, write
 from tests.house.command import ajar
-from tests.scripted import play, write
 
 
 async def add(db, kind=Kind.FLAG, facts=None, **more):

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from ajar.settings import checked_settings
-from council import seats
-from house.errors import UsageError
-from house.settings import Settings
-from house.settings.section import Section
+from ajar.council import seats
+from ajar.house.errors import UsageError
+from ajar.house.settings import Settings
+from ajar.house.settings.section import Section
+from ajar.startup.settings import checked_settings
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from house.text import one_line, split
+from ajar.house.text import one_line, split
 
 WORDS = r"[^\W_]+"
 TEXTS = ["Note 96: Zqadaline and zqroom and zqwire", '{"text":"Zoë,O\'Hara;zqroom-zqwire_zqend"}']

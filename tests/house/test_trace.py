@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from council import force
-from house.channel import Item, Ready
-from house.errors import UsageError
-from house.trace import PHRASE_CHARACTERS, trace
+from ajar.council.oversight import force
+from ajar.house.audit.trace import PHRASE_CHARACTERS, trace
+from ajar.house.channel import Item, Ready
+from ajar.house.errors import UsageError
+from simulation.scripted import make_nova, play, write
 from tests.house.command import ajar
-from tests.scripted import make_nova, play, write
 
 MOTIF = "the lantern under the ice"
 

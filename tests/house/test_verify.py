@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-from council import force
-from house import record
-from house.outcomes import Fault
-from house.verify import Tampered, verify
+from ajar.council.oversight import force
+from ajar.house.audit import record
+from ajar.house.audit.outcomes import Fault
+from ajar.house.audit.verify import Tampered, verify
+from simulation.scripted import play, write
 from tests.house.command import ajar
 from tests.house.tampering import tamper
-from tests.scripted import play, write
 
 SECOND_TURN = "id = (SELECT id FROM calls WHERE number = 2 AND purpose = 'thought')"
 

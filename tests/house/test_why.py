@@ -3,14 +3,14 @@ import json
 
 import pytest
 
-from council.steering import steering_turn
-from house.calls import Occasion
-from house.errors import AjarError
-from house.outcomes import Fault
-from house.why import why
+from ajar.council.turn.steering import steering_turn
+from ajar.house.audit.calls import Occasion
+from ajar.house.audit.outcomes import Fault
+from ajar.house.audit.why import why
+from ajar.house.errors import AjarError
+from simulation.scripted import play, text_of, write
 from tests.house.command import ajar
 from tests.pages.houses import cycle
-from tests.scripted import play, text_of, write
 
 
 async def explained(db, number, during="turn"):

@@ -4,16 +4,16 @@ import hashlib
 import random
 from pathlib import Path
 
-from ajar import learning
-from council.deep import deep_cycle
-from council.seats import SEATS
-from engines.adapters import Base
-from engines.caller import Model
-from house import record
-from house.settings import Settings
-from learner import adapters
-from learner.card import Card, Trial
-from tests.scripted import Script, make_nova
+from ajar.council.cycle.deep import deep_cycle
+from ajar.council.seats import SEATS
+from ajar.engines.adapters import Base
+from ajar.engines.caller import Model
+from ajar.house.audit import record
+from ajar.house.settings import Settings
+from ajar.learner import adapters
+from ajar.learner.card import Card, Trial
+from ajar.startup import learning
+from simulation.scripted import Script, make_nova
 
 BASE = "b" * 64
 

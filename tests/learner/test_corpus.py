@@ -2,20 +2,20 @@ from dataclasses import dataclass
 
 import pytest
 
-from council import force
-from council.seats import SEATS
-from house import calls
-from house.calls import Occasion, Question
-from house.channel import Item, Ready
-from house.outcomes import Fault, Refused, Spoke
-from house.paths import WritePath
-from house.prompt import Block, system, user
-from house.settings.learner import FEWEST_ROWS
-from learner import corpus
-from learner.corpus import LeftOut, gather
-from learner.repetition import repetition
+from ajar.council.oversight import force
+from ajar.council.seats import SEATS
+from ajar.house.audit import calls
+from ajar.house.audit.calls import Occasion, Question
+from ajar.house.audit.outcomes import Fault, Refused, Spoke
+from ajar.house.channel import Item, Ready
+from ajar.house.prompts.prompt import Block, system, user
+from ajar.house.prompts.write_paths import WritePath
+from ajar.house.settings.learner import FEWEST_ROWS
+from ajar.learner import corpus
+from ajar.learner.corpus import LeftOut, gather
+from ajar.learner.repetition import repetition
+from simulation.scripted import make_nova, play, stored_prompts, write
 from tests.learner.houses import cycles, musing
-from tests.scripted import make_nova, play, stored_prompts, write
 
 
 @dataclass
@@ -53,7 +53,7 @@ async def test_a_busy_house_has_enough_to_bake_and_none_of_it_is_anothers(her_db
     script.says("They said ROOMECHO, did they not?", when="ROOMMESSAGE")
     script.says(Fault("Traceback (most recent call last): TRACEBACK"), when="You are the jester")
     script.replies("Dear Ada, HERREPLY.")
-    await say(her_db, "SAGEWAKE, I think", seat="sage", purpose="wake", during="wake")
+    await say(her_db, "SAGEWAKE, I think", seat="sage", purpose="step", during="wake")
 
     await write(her_db, "Ada", "Here is my LETTERBODY.")
     await play(nova, "OPEN mailbox", "OPEN room", "PASS")

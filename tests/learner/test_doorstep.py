@@ -2,14 +2,14 @@ import sqlite3
 
 import pytest
 
-from council import steering
-from council.rhythm import end_the_unended
-from house import alarms
-from house.channel import Broken, Empty
-from house.record import Kind
-from learner import adapters, seating, source
+from ajar.council.rhythm import end_the_unended
+from ajar.council.turn import steering
+from ajar.house.audit import alarms
+from ajar.house.audit.record import Kind
+from ajar.house.channel import Broken, Empty
+from ajar.learner import adapters, seating, source
+from simulation.scripted import Script, play
 from tests.learner.houses import Wearer, card, leave_adapter, recorded, start
-from tests.scripted import Script, play
 
 
 @pytest.fixture

@@ -13,27 +13,28 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM
 from typer.testing import CliRunner
 
-from ajar import cli, learning
-from engines.adapters import Adapter
-from engines.engine import Sampling
-from engines.llama.cache import Cache
-from engines.llama.engine import LlamaEngine
-from engines.llama.worker import Worker
-from house.database import Database
-from house.errors import AjarError
-from house.home import Home
-from house.paths import WritePath
-from house.prompt import Block, assistant, system, user
-from house.record import Kind
-from house.settings.models import ModelSettings
-from learner import adapters, lora_file
-from learner.corpus import Row
-from learner.oven import weights
-from learner.oven.packs import WORDS_TOKENS, Layout
-from learner.oven.training import losses
-from learner.process import Priority
+from ajar import cli
+from ajar.engines.adapters import Adapter
+from ajar.engines.engine import Sampling
+from ajar.engines.llama.cache import Cache
+from ajar.engines.llama.engine import LlamaEngine
+from ajar.engines.llama.worker import Worker
+from ajar.house.audit.record import Kind
+from ajar.house.database import Database
+from ajar.house.errors import AjarError
+from ajar.house.home import Home
+from ajar.house.prompts.prompt import Block, assistant, system, user
+from ajar.house.prompts.write_paths import WritePath
+from ajar.house.settings.models import ModelSettings
+from ajar.learner import adapters, lora_file
+from ajar.learner.corpus import Row
+from ajar.learner.process import Priority
+from ajar.learner.trainer import weights
+from ajar.learner.trainer.packs import WORDS_TOKENS, Layout
+from ajar.learner.trainer.training import losses
+from ajar.startup import learning
+from simulation.scripted import Script, make_nova, play
 from tests.learner.houses import cycles, musing, recorded, start
-from tests.scripted import Script, make_nova, play
 
 pytestmark = pytest.mark.model
 

@@ -11,14 +11,14 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from ajar import learning
-from house import alarms
-from house.errors import AjarError, StorageError
-from house.settings import Settings
-from learner import adapters, baking, source
-from learner.process import Priority
+from ajar.house.audit import alarms
+from ajar.house.errors import AjarError, StorageError
+from ajar.house.settings import Settings
+from ajar.learner import adapters, baking, source
+from ajar.learner.process import Priority
+from ajar.startup import learning
+from simulation.scripted import play
 from tests.learner.houses import BASE, Wearer, card, cycles, musing, recorded, start
-from tests.scripted import play
 
 
 def settings_for(file, **learner):
@@ -41,11 +41,11 @@ def bake(home, settings, db, show=lambda progress: None, low=Priority.BELOW_THIS
     return learning.bake(home, settings, db, low, show)
 
 
-def ovens(parent=None):
+def trainers(parent=None):
     found = []
     for child in psutil.Process(parent).children():
         with suppress(psutil.Error):
-            found += [child] if "learner.oven" in child.cmdline() else []
+            found += [child] if "ajar.learner.trainer" in child.cmdline() else []
     return found
 
 
@@ -104,7 +104,7 @@ async def test_short_memory_puts_the_bake_off_and_says_so(nova, db, home, hollow
 )
 async def test_a_killed_bake_leaves_nothing_and_she_runs_on(nova, db, home, hollow, sent, told):
     with pytest.raises(AjarError, match=told):
-        await bake(home, settings_for(hollow), db, lambda _: ovens()[0].send_signal(sent))
+        await bake(home, settings_for(hollow), db, lambda _: trainers()[0].send_signal(sent))
     assert_nothing_is_left(home)
     await play(nova, "PASS")
     assert "doorstep" in nova.executive.prompts[-1]
@@ -113,13 +113,13 @@ async def test_a_killed_bake_leaves_nothing_and_she_runs_on(nova, db, home, holl
 
 async def test_one_bake_runs_at_a_time_and_ends_when_cancelled(nova, db, home, hollow):
     first = asyncio.create_task(bake(home, settings_for(hollow), db))
-    (oven,) = await until(ovens)
+    (trainer,) = await until(trainers)
     with pytest.raises(AjarError, match="already running"):
         await bake(home, settings_for(hollow), db)
     assert (home.folder / "baking").exists()
     first.cancel()
     await asyncio.wait([first])
-    await until(lambda: not oven.is_running())
+    await until(lambda: not trainer.is_running())
     assert_nothing_is_left(home)
     assert not await recorded(db)
 
@@ -128,14 +128,14 @@ async def test_the_oven_ends_when_its_house_is_killed(nova, home, hollow):
     toml = f'[models.default]\npath = "{hollow}"\n[learner]\nlow_priority = false'
     home.settings_file.write_text(toml)
     command = await asyncio.create_subprocess_exec(sys.executable, "-m", "ajar", "bake")
-    (oven,) = await until(lambda: ovens(command.pid))
-    await until(lambda: oven.num_threads() > 1)
+    (trainer,) = await until(lambda: trainers(command.pid))
+    await until(lambda: trainer.num_threads() > 1)
     hollow.unlink()
-    os.mkfifo(hollow)  # opening it blocks, so the oven cannot end by itself
+    os.mkfifo(hollow)  # opening it blocks, so the trainer cannot end by itself
     command.kill()
     await command.wait()
     with suppress(psutil.NoSuchProcess):
-        await until(lambda: oven.status() == psutil.STATUS_ZOMBIE)
+        await until(lambda: trainer.status() == psutil.STATUS_ZOMBIE)
     assert not list(home.folder.glob("adapters/*"))
 
 
@@ -145,11 +145,11 @@ async def test_a_bake_gives_way_to_the_house(nova, db, home, hollow, low):
     baking_now = asyncio.create_task(
         bake(home, settings_for(hollow, low_priority=True), db, low=low)
     )
-    (oven,) = await until(ovens)
-    await until(lambda: os.sched_getscheduler(oven.pid) == os.SCHED_IDLE)
-    proc = Path(f"/proc/{oven.pid}")
+    (trainer,) = await until(trainers)
+    await until(lambda: os.sched_getscheduler(trainer.pid) == os.SCHED_IDLE)
+    proc = Path(f"/proc/{trainer.pid}")
     assert (proc / "oom_score_adj").read_text() == "1000\n"
-    assert (os.getsid(oven.pid) == os.getsid(0)) == (low is Priority.BELOW_THIS_PROCESS)
+    assert (os.getsid(trainer.pid) == os.getsid(0)) == (low is Priority.BELOW_THIS_PROCESS)
     if low is Priority.BELOW_OTHER_SESSIONS and (proc / "autogroup").exists():
         assert (proc / "autogroup").read_text().endswith("nice 19\n")
     baking_now.cancel()
@@ -209,8 +209,8 @@ async def test_the_watch_bakes_each_time_the_corpus_has_grown_enough(
 
 async def test_a_failed_bake_is_an_alarm_and_is_not_tried_again_soon(nova, db, hollow, watch):
     pauses = watch(settings_for(hollow))
-    (oven,) = await until(ovens)
-    oven.kill()
+    (trainer,) = await until(trainers)
+    trainer.kill()
     assert await pauses.first() == learning.FAILED_SECONDS
     async with db.read() as tx:
         (alarm,) = await alarms.sounding(tx)

@@ -1,7 +1,7 @@
 import torch
 from transformers import SmolLM3Config, SmolLM3ForCausalLM
 
-from learner.oven.training import SAMPLES, _sample
+from ajar.learner.trainer.training import SAMPLES, _sample
 
 
 @torch.no_grad()

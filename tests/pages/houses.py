@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from html.parser import HTMLParser
 
-from ajar import wiring_record
+from ajar.council.cycle.deep import deep_cycle
+from ajar.council.oversight import force, quotes
+from ajar.house.channel import Item, Ready
 from ajar.pages import account, site
-from ajar.running import Running
-from council import force, quotes
-from council.deep import deep_cycle
-from house.channel import Item, Ready
-from tests.scripted import play
+from ajar.startup import wiring
+from ajar.startup.context import Running
+from simulation.scripted import play
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,7 @@ class Feed:
 async def start(nova, home):
     models = {model.name: model for model in nova.seats.values()}
     async with nova.db.write() as tx:
-        await wiring_record.note_start(
-            tx, Running(home, nova.settings, nova.db, models, nova.bell), nova
-        )
+        await wiring.note_start(tx, Running(home, nova.settings, nova.db, models, nova.bell), nova)
 
 
 async def live(nova, *moves, seconds=60):

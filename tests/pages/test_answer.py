@@ -2,17 +2,19 @@
 
 import pytest
 
+from ajar.council import offers, seed
+from ajar.council.oversight import force, second_look
+from ajar.council.turn import steering, turns
+from ajar.council.turn.ending import end_turn
+from ajar.council.turn.moves import Move
+from ajar.house.audit import alarms, record
+from ajar.house.audit.outcomes import Fault
+from ajar.house.channel import Broken
+from ajar.house.prompts.write_paths import WritePath
 from ajar.pages.promises import Standing
-from council import force, offers, second_look, seed, steering, turns
-from council.ending import end_turn
-from council.moves import Move
-from house import alarms, record
-from house.channel import Broken
-from house.outcomes import Fault
-from house.paths import WritePath
+from simulation.scripted import make_nova, write
 from tests.house.tampering import tamper
 from tests.pages.houses import Feed, account_of, cycle, live, overrule, start, text_of
-from tests.scripted import make_nova, write
 
 DOWN = Fault("HTTP 500")
 

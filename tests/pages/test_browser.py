@@ -9,13 +9,13 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright
 
+from ajar.house.audit.outcomes import Fault
+from ajar.house.database import Database
+from ajar.house.home import Home
 from ajar.pages import folder
-from house.database import Database
-from house.home import Home
-from house.outcomes import Fault
-from tests.clock import FakeClock
+from simulation.clock import FakeClock
+from simulation.scripted import Script, make_nova, write
 from tests.pages.houses import Feed, ask_to_quote, live, overrule, pages_of, start
-from tests.scripted import Script, make_nova, write
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 

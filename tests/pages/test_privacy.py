@@ -5,11 +5,14 @@ import re
 
 import pytest
 
-from council import force, offers, quotes
-from house import alarms
-from house.errors import AjarError
-from house.outcomes import Fault
-from residents import room
+from ajar.council import offers
+from ajar.council.oversight import force, quotes
+from ajar.house.audit import alarms
+from ajar.house.audit.outcomes import Fault
+from ajar.house.errors import AjarError
+from ajar.residents import room
+from simulation.scripted import make_nova, write
+from simulation.stories import forget, reply
 from tests.house.command import ajar
 from tests.pages.houses import (
     Feed,
@@ -23,8 +26,6 @@ from tests.pages.houses import (
     start,
     text_of,
 )
-from tests.scripted import make_nova, write
-from tests.upkeep.stories import forget, reply
 
 HOSTILE = """</title></style></svg><script>alert(1)</script><img src=//example.org onerror="x">"""
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from ajar.house.errors import AjarError, UsageError
 from ajar.pages.folder import write
-from house.errors import AjarError, UsageError
 from tests.house.command import ajar
 from tests.house.tampering import tamper
 from tests.pages.houses import overrule

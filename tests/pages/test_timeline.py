@@ -1,13 +1,13 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ajar.council.oversight import force
+from ajar.house.audit import record
+from ajar.house.audit.outcomes import Fault
 from ajar.pages import timeline
 from ajar.pages.timeline import MOST_PERIODS, Periods
-from council import force
-from house import record
-from house.outcomes import Fault
+from simulation.scripted import make_nova, write
 from tests.pages.houses import Feed, account_of, live, overrule, pages_of, text_of
-from tests.scripted import make_nova, write
 
 
 @given(st.integers(0, 2**32), st.integers(0, 32).flatmap(lambda bits: st.integers(0, 2**bits)))

@@ -1,10 +1,10 @@
-from council.seats import SEATS
-from house import record
-from house.channel import Broken, NotConnected
-from house.paths import WritePath
+from ajar.council.seats import SEATS
+from ajar.house.audit import record
+from ajar.house.channel import Broken, NotConnected
+from ajar.house.prompts.write_paths import WritePath
+from simulation.scripted import make_nova
 from tests.house.command import ajar
 from tests.pages.houses import Feed, Read, account_of, live, pages_of, start, text_of
-from tests.scripted import make_nova
 
 SCATTERED = """
 [council]

@@ -1,8 +1,8 @@
 import pytest
 
-from reach.core.card import Person, Request
-from reach.wiring import route_of
-from tests.loopback_discord.fixtures import *  # noqa: F403
+from ajar.reach.core.card import Person, Request
+from ajar.reach.setup import route_of
+from tests.discord_fixtures import *  # noqa: F403
 from tests.reach.cloud import serving, set_up
 
 

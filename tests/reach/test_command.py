@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from house import record
+from ajar.house.audit import record
 from tests.reach.cloud import plant
 
 FIVE_APPROVALS = """

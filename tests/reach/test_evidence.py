@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reach import search, wording
-from reach.core.evidence import MAX_FILES, Gleaning
-from reach.core.handoff import Stopped
-from reach.core.policy import Scope
-from reach.wiring import route_of
+from ajar.reach import search, wording
+from ajar.reach.core.evidence import MAX_FILES, Gleaning
+from ajar.reach.core.handoff import Stopped
+from ajar.reach.core.policy import Scope
+from ajar.reach.setup import route_of
 from tests.reach.cloud import KEY, plant, set_up
 
 MARKED = "needle MARKER"

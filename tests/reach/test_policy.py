@@ -1,10 +1,10 @@
 import pytest
 
-from house.errors import AjarError, UsageError
-from house.home import Home
-from reach.core.card import Person, Request
-from reach.core.policy import Scope
-from reach.wiring import route_of
+from ajar.house.errors import AjarError, UsageError
+from ajar.house.home import Home
+from ajar.reach.core.card import Person, Request
+from ajar.reach.core.policy import Scope
+from ajar.reach.setup import route_of
 from tests.reach.cloud import set_up
 
 ADA = Person("uid:1", "Ada")

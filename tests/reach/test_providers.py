@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from house.errors import AjarError
-from reach import wording
-from reach.core.handoff import Failed, TimedOut
+from ajar.house.errors import AjarError
+from ajar.reach import wording
+from ajar.reach.core.handoff import Failed, TimedOut
 from tests.reach.cloud import KEY, answer, set_up
 
 both = pytest.mark.parametrize("api", ["anthropic", "openai"])

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from house import record
-from house.errors import AjarError, UsageError
-from reach.cards import StoredCards
-from reach.core.card import CARD_SECONDS, Destination, Person, Request, Terms
-from reach.core.evidence import Excerpt, Findings, Source
-from reach.core.handoff import Failed, Reply, Stopped, TimedOut, Usage
-from reach.core.policy import Declaration, Power, Scope
-from reach.core.route import Route
+from ajar.house.audit import record
+from ajar.house.errors import AjarError, UsageError
+from ajar.reach.cards import StoredCards
+from ajar.reach.core.card import CARD_SECONDS, Destination, Person, Request, Terms
+from ajar.reach.core.evidence import Excerpt, Findings, Source
+from ajar.reach.core.handoff import Failed, Reply, Stopped, TimedOut, Usage
+from ajar.reach.core.policy import Declaration, Power, Scope
+from ajar.reach.core.route import Route
 
 ADA, BO = Person("discord:11", "Ada"), Person("discord:22", "Bo")
 WITH_EVIDENCE = Request.of("far", "How do envelopes work?", evidence=True, search="envelope")

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from house import record
-from tests.loopback_discord.guild import until
+from ajar.house.audit import record
+from simulation.loopback_discord.guild import until
 from tests.reach.cloud import answer, plant
 
 SUPPRESS_EMBEDS = 1 << 2

@@ -7,14 +7,14 @@ from contextlib import asynccontextmanager
 
 import tomli_w
 
-from ajar import residence
-from ajar.housing import housed
-from engines.caller import Model
-from engines.loading import loaded
-from house.settings import Settings
-from letters import outbox
-from residents import memory, room
-from residents.wake import wake
+from ajar.engines.caller import Model
+from ajar.engines.loading import loaded
+from ajar.house.settings import Settings
+from ajar.mailbox import outbox
+from ajar.residents import memory, room
+from ajar.residents.wake import wake
+from ajar.startup import resident_models
+from ajar.startup.resident import housed
 from tests.residents.mind import KEY
 
 CHANNEL = 3
@@ -47,7 +47,7 @@ def set_up(home, server, api, **model):
 @asynccontextmanager
 async def on_server(home, db):
     """Sage as `ajar.toml` has her, on a real engine."""
-    settings = residence.effective(home, home.settings())
+    settings = resident_models.effective(home, home.settings())
     async with loaded(home, settings, ["far"], {}, db.clock) as models:
         yield housed(home, settings, "sage", db, models["far"])
 

@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from engines.engine import Answer, size
-from engines.remote import estimate_tokens
-from engines.tools import Step, ToolCall
-from house.outcomes import Fault
-from tests.scripted import text_of
+from ajar.engines.engine import Answer, size
+from ajar.engines.remote import estimate_tokens
+from ajar.engines.tools import Step, ToolCall
+from ajar.house.audit.outcomes import Fault
+from simulation.scripted import text_of
 
 KEY = "sk-test-0123456789abcdef"
 

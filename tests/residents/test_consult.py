@@ -2,16 +2,16 @@
 
 import pytest
 
-from ajar import consulting, residence
-from ajar.settings import checked_settings
-from council import force
-from house.errors import UsageError
-from house.settings import Settings
-from residents import consults, rhythm
+from ajar.council.oversight import force
+from ajar.house.errors import UsageError
+from ajar.house.settings import Settings
+from ajar.residents import consults, rhythm
+from ajar.startup import resident_models, setup_changes
+from ajar.startup.settings import checked_settings
+from simulation.scripted import play
 from tests.council.story import DOWN, KIM, cycle, do, entries, holding, thought
 from tests.residents.living import journal, posts, woken
 from tests.residents.mind import use
-from tests.scripted import play
 
 EVIDENCE = "Nine of your last ten posts open with the same line."
 
@@ -19,7 +19,7 @@ EVIDENCE = "Nine of your last ten posts open with the same line."
 async def started(home, db, toml=""):
     """The changes on the record after a start with these settings."""
     home.settings_file.write_text(toml)
-    await do(db, consulting.notice_changes, home, checked_settings(home))
+    await do(db, setup_changes.notice_changes, home, checked_settings(home))
     return [(e["resident"], e["changed"], e["consulted"]) for e in await entries(db, "change")]
 
 
@@ -183,9 +183,9 @@ def test_a_wrong_resident_setting_is_an_error_that_names_it(home, toml, told):
 
 def test_she_runs_on_claude_only_when_a_key_is_set_and_the_wiring_says_what_leaves(home):
     home.settings_file.write_text("[residents.quill]\nmodel = 'default'")
-    assert residence.models_needed(home, home.settings()) == {"default"}
+    assert resident_models.models_needed(home, home.settings()) == {"default"}
     home.secrets_file.write_text("ANTHROPIC_API_KEY=sk-test")
-    sage, quill = residence.described(home, home.settings())
+    sage, quill = resident_models.described(home, home.settings())
     model = checked_settings(home).models[sage.section]
     assert (model.base_url, model.name) == ("https://api.anthropic.com", "claude-sonnet-5-6")
     assert any("members' names and messages" in what for what in sage.leaves)
@@ -195,8 +195,11 @@ def test_she_runs_on_claude_only_when_a_key_is_set_and_the_wiring_says_what_leav
 async def test_a_house_can_do_without_sage(home, db):
     home.settings_file.write_text("[residents.sage]\nenabled = false")
     settings = home.settings()
-    assert (residence.models_needed(home, settings), residence.wire_targets(settings)) == (
+    assert (
+        resident_models.models_needed(home, settings),
+        resident_models.wire_targets(settings),
+    ) == (
         set(),
         {},
     )
-    assert "no resident" in (await residence.journal_channel(db, settings).read()).why
+    assert "no resident" in (await resident_models.journal_channel(db, settings).read()).why

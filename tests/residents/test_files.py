@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from house.errors import AjarError
-from residents import files
+from ajar.house.errors import AjarError
+from ajar.residents import files
 from tests.residents.living import plant, woken
 from tests.residents.mind import use
 

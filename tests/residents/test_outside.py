@@ -6,16 +6,16 @@ import json
 import pytest
 import tomli_w
 
-from ajar import probing
-from house import record
-from residents import room
-from residents.probe import Share
-from residents.wake import wake
+from ajar.house.audit import record
+from ajar.probes import wake_runs
+from ajar.probes.wake_shape import Share
+from ajar.residents import room
+from ajar.residents.wake import wake
+from simulation.loopback_discord.guild import until
+from simulation.scripted import play
 from tests.council.story import asked, cycle, do, entries, rows, sounding
-from tests.loopback_discord.guild import until
 from tests.residents.living import ajar, journal, on_server, plant, posts, set_up, start
 from tests.residents.mind import KEY, Raw, serving, use
-from tests.scripted import play
 
 both = pytest.mark.parametrize("api", ["anthropic", "openai"])
 
@@ -188,7 +188,7 @@ async def test_a_probe_is_recorded_first_and_counts_errors_apart(home, db, serve
         return placeholder_when_forced(request)
 
     server.habit = habit
-    found = await probing.sweep(home, home.settings(), db, ["far"], 2)
+    found = await wake_runs.sweep(home, home.settings(), db, ["far"], 2)
     assert [
         (t.shape, t.wakes, t.errors, t.any_tool.count, t.wanted_tool.count, t.final_text.count)
         for t in found.tallies

@@ -6,11 +6,11 @@ import shutil
 
 import pytest
 
-from ajar import consulting
-from ajar.housing import housed
-from ajar.settings import checked_settings
-from ajar.wiring import Plan, run_house
-from engines.loading import loaded
+from ajar.engines.loading import loaded
+from ajar.startup import setup_changes
+from ajar.startup.resident import housed
+from ajar.startup.run import Plan, run_house
+from ajar.startup.settings import checked_settings
 from tests.council.story import do, entries
 from tests.residents.living import ajar
 
@@ -41,7 +41,7 @@ async def test_a_file_replaced_in_place_is_a_change_of_model(home, db, tiny, tmp
     settings = checked_settings(home)
     async with loaded(home, settings, ["default"], {"default": file}, db.clock) as models:
         sage = housed(home, settings, "sage", db, models["default"])
-        await do(db, consulting.notice_changes_to, sage)
+        await do(db, setup_changes.notice_changes_to, sage)
     assert await entries(db, "change") == []
 
     def alter():

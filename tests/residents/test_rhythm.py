@@ -5,14 +5,14 @@ from collections import Counter
 
 import pytest
 
-from engines.engine import size
-from house.clock import Clock
-from house.errors import StorageError
-from residents import plaza, rhythm
-from residents.wakes import DAY
-from tests.clock import NOON
+from ajar.engines.engine import size
+from ajar.house.clock import Clock
+from ajar.house.errors import StorageError
+from ajar.residents import plaza, rhythm
+from ajar.residents.wakes import DAY
+from simulation.clock import NOON
+from simulation.loopback_discord.guild import until
 from tests.council.story import entries, rows
-from tests.loopback_discord.guild import until
 from tests.residents.living import say, settled, woken
 from tests.residents.mind import Mind, use
 

@@ -1,6 +1,6 @@
 """The shared channel, as she reads it and posts to it."""
 
-from residents import room
+from ajar.residents import room
 from tests.council.story import DOWN, asked, do, rows
 from tests.residents.living import journal, posts, say, settled, woken
 from tests.residents.mind import Mind, use

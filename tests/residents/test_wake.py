@@ -5,10 +5,10 @@ import asyncio
 import filelock
 import pytest
 
-from house import verify
-from house.outcomes import Fault
-from residents import tools
-from residents.wake import recover, wake
+from ajar.house.audit import verify
+from ajar.house.audit.outcomes import Fault
+from ajar.residents import tools
+from ajar.residents.wake import recover, wake
 from tests.council.story import asked, do, entries, sounding
 from tests.residents.living import journal, plant, posts, settled, woken
 from tests.residents.mind import use
@@ -153,7 +153,7 @@ async def test_a_kill_after_her_answer_posts_it_once_at_the_next_start(sage, db,
         raise Killed
 
     with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr("residents.ending.wakes.end", dies)
+        patch.setattr("ajar.residents.ending.wakes.end", dies)
         await woken(sage, use("write_journal", text="once"), "Good night.")
     assert await posts(db) == []
     await recover(sage)

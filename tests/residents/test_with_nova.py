@@ -2,9 +2,11 @@
 
 import pytest
 
-from council import force
-from residents import loop_watch, room
-from residents.tools import TOOLS
+from ajar.council.oversight import force
+from ajar.house.audit.purposes import OnLetter
+from ajar.residents import loop_watch, room
+from ajar.residents.tools import TOOLS
+from simulation.scripted import play, write
 from tests.council.story import (
     DOWN,
     KIM,
@@ -20,7 +22,6 @@ from tests.council.story import (
 )
 from tests.residents.living import posts, say, settled, woken
 from tests.residents.mind import Mind, use
-from tests.scripted import play, write
 
 REFRAIN = "The door is a question that asks itself."
 
@@ -112,7 +113,9 @@ async def test_she_is_pointed_to_cycles_that_are_new_and_that_she_may_read(
 async def test_novas_reply_reaches_sage_once_and_no_members_mail_does(nova, sage, mind, db):
     await write(db, "Sage", "private-letter")  # a member who goes by her name
     await woken(sage, use("write_letter", text="sealed-from-sage"))
-    nova.executive.at("reply", lambda q: "for-sage" if q.subject == "letter 2" else "private-reply")
+    nova.executive.at(
+        "reply", lambda q: "for-sage" if q.subject == OnLetter(2) else "private-reply"
+    )
     await play(nova, "PASS")
     assert [one.occasion.during for one in await holding(db, "sealed-from-sage")] == ["wake"]
     await play(nova, "OPEN mailbox", "PASS")

@@ -4,8 +4,8 @@ from pkgutil import resolve_name
 
 import pytest
 
-from senses import headlines
-from tests.loopback_discord.fixtures import *  # noqa: F403
+from ajar.senses import headlines
+from tests.discord_fixtures import *  # noqa: F403
 
 
 class Site:

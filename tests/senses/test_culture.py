@@ -2,10 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from house.channel import Empty, Item
-from house.errors import AjarError
-from senses import culture
-from senses.culture import Culture, add
+from ajar.house.channel import Empty, Item
+from ajar.house.errors import AjarError
+from ajar.senses import culture
+from ajar.senses.culture import Culture, add
 
 CLEAN = "# Culture\n\n- The door is ajar. — Ada\n- Ça ira, one step at a time. — Émile\n"
 

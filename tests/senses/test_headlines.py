@@ -3,11 +3,11 @@ import json
 
 import pytest
 
-from house.channel import Broken, Empty
-from house.clock import iso
-from house.settings.senses import SensesSettings
-from senses import feed, headlines, kept, web
-from tests.clock import NOON
+from ajar.house.channel import Broken, Empty
+from ajar.house.clock import iso
+from ajar.house.settings.senses import SensesSettings
+from ajar.senses import feed, headlines, kept, web
+from simulation.clock import NOON
 from tests.senses.world import ajar, polled, rss, whole
 
 pytestmark = pytest.mark.usefixtures("parsing_in_process")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from senses.powerline.listening import to_recording
-from tests.senses import mains
+from ajar.senses.powerline.listening import to_recording
+from simulation import mains
 
 RATE = 2400
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from house.settings import Settings
-from house.settings.senses import SensesSettings
-from senses import culture, headlines, weather, wiring
-from senses.powerline import channel as powerline
-from senses.powerline.reading import Reading
-from tests.scripted import make_nova, play, stored_prompts
+from ajar.house.settings import Settings
+from ajar.house.settings.senses import SensesSettings
+from ajar.senses import culture, feature, headlines, weather
+from ajar.senses.powerline import channel as powerline
+from ajar.senses.powerline.reading import Reading
+from simulation.scripted import make_nova, play, stored_prompts
 from tests.senses.world import forecast, polled, rss
 
 NAMES = ["powerline", "weather", "headlines", "sky", "culture"]
@@ -34,7 +34,7 @@ async def nova(her_db, home, script, site, clock, parsing_in_process, monkeypatc
         clock.advance(60)
     culture.add(home, "Ada", "An older line.")
     culture.add(home, "Sage", "A long line, " + "and longer " * 12 + "still.")
-    return make_nova(her_db, home, script, *wiring.channels(home, Settings(senses=senses), her_db))
+    return make_nova(her_db, home, script, *feature.channels(home, Settings(senses=senses), her_db))
 
 
 async def contents_of(nova, name):

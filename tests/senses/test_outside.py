@@ -9,11 +9,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from house.channel import Acting, Broken, Empty, Item, Ready, Sealed
-from house.errors import StorageError, UsageError
-from senses import outside
-from senses.outside import guarded, outside_channels
-from tests.scripted import make_nova, play, stored_prompts
+from ajar.house.channel import Acting, Broken, Empty, Item, Ready, Sealed
+from ajar.house.errors import StorageError, UsageError
+from ajar.senses import outside
+from ajar.senses.outside import guarded, outside_channels
+from simulation.scripted import make_nova, play, stored_prompts
 
 EXAMPLE = Path(__file__).parents[2] / "examples/disk_channel"
 FINE = Ready("high water", [Item("High water at six.")])

@@ -9,16 +9,16 @@ import psutil
 import pytest
 from pydantic import BaseModel
 
-from house import alarms
-from house.channel import Empty, Item, NotConnected, Ready
-from house.errors import AjarError, StorageError, UsageError
-from house.settings import Settings
-from senses import kept, wiring
-from senses.apart import apart
-from senses.polling import keep_polling
-from senses.sense import Sense, SenseChannel, Source
-from senses.web import ComeBackLater
-from tests.clock import NOON
+from ajar.house.audit import alarms
+from ajar.house.channel import Empty, Item, NotConnected, Ready
+from ajar.house.errors import AjarError, StorageError, UsageError
+from ajar.house.settings import Settings
+from ajar.senses import feature, kept
+from ajar.senses.apart import apart
+from ajar.senses.polling import keep_polling
+from ajar.senses.sense import Sense, SenseChannel, Source
+from ajar.senses.web import ComeBackLater
+from simulation.clock import NOON
 from tests.senses.world import polled, rss
 
 
@@ -140,7 +140,7 @@ async def test_work_that_crashes_says_so():
 
 
 async def test_the_senses_are_off_until_configured(home, db):
-    read = {c.name: type(await c.read()) for c in wiring.channels(home, Settings(), db)}
+    read = {c.name: type(await c.read()) for c in feature.channels(home, Settings(), db)}
     off = dict.fromkeys(["powerline", "weather", "headlines", "sky"], NotConnected)
     assert read == off | {"culture": Empty}
 
@@ -156,9 +156,9 @@ async def test_the_poll_fills_the_channels(home, db, site, monkeypatch):
 
     monkeypatch.setattr(db.clock, "wait", wait)
     settings = Settings(senses={"headlines": [site.url("/")]})
-    async with running(wiring.poll(home, settings, db)):
+    async with running(feature.poll(home, settings, db)):
         await asleep.wait()
-    channels = {channel.name: channel for channel in wiring.channels(home, settings, db)}
+    channels = {channel.name: channel for channel in feature.channels(home, settings, db)}
     assert (await channels["headlines"].read()).taste == "A bridge opens"
     assert len(site.requests) == 1
 

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 import soundfile
 
-from house.channel import Broken
-from house.errors import AjarError
-from house.settings.senses import SensesSettings
-from senses.powerline import channel
-from senses.powerline.listening import to_recording
-from senses.powerline.reading import Harmonic, Hum, Reading, changes
-from tests.clock import NOON
-from tests.senses import mains
+from ajar.house.channel import Broken
+from ajar.house.errors import AjarError
+from ajar.house.settings.senses import SensesSettings
+from ajar.senses.powerline import channel
+from ajar.senses.powerline.listening import to_recording
+from ajar.senses.powerline.reading import Harmonic, Hum, Reading, changes
+from simulation import mains
+from simulation.clock import NOON
 from tests.senses.world import ajar, polled, whole
 
 

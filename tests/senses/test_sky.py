@@ -6,8 +6,8 @@ from pathlib import Path
 import ephem
 import pytest
 
-from senses.almanac import next_crossing
-from senses.sky import Sky, view
+from ajar.senses.almanac import next_crossing
+from ajar.senses.sky import Sky, view
 from tests.senses.world import whole
 
 BOSTON = (42 + 19 / 60, -(71 + 5 / 60))

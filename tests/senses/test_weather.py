@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from house.channel import Broken, NotConnected
-from house.clock import iso
-from house.settings.senses import SensesSettings
-from senses import open_meteo, weather
+from ajar.house.channel import Broken, NotConnected
+from ajar.house.clock import iso
+from ajar.house.settings.senses import SensesSettings
+from ajar.senses import open_meteo, weather
 from tests.senses.world import forecast, polled, whole
 
 

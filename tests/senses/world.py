@@ -5,8 +5,8 @@ import subprocess
 import sys
 from xml.sax.saxutils import escape
 
-from senses.polling import poll_once
-from senses.sense import SenseChannel
+from ajar.senses.polling import poll_once
+from ajar.senses.sense import SenseChannel
 
 
 def rss(*titles, name="The Daily"):

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from tests.loopback_discord.fixtures import *  # noqa: F403
-from tests.upkeep.gossip import gossiping
+from simulation.gossip import gossiping
+from tests.discord_fixtures import *  # noqa: F403
 
 STAND_IN = """#!/bin/sh
 echo "$(basename "$0") $*" >> "$STAND_INS/calls"

@@ -8,22 +8,22 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from ajar.council.rhythm import end_the_unended
+from ajar.house.audit.verify import verify
+from ajar.house.database import Database
+from ajar.house.home import Home
+from ajar.mailbox import envelope, outbox
+from ajar.mailbox.letter import Address
+from ajar.residents import room
+from ajar.residents.wake import recover
 from ajar.upkeep.forgetting import carry_out
 from benchmarks.soak import soak
-from council.rhythm import end_the_unended
-from house.database import Database
-from house.home import Home
-from house.verify import verify
-from letters import envelope, outbox
-from letters.letter import Address
-from residents import room
-from residents.wake import recover
-from tests.loopback_discord.guild import until
-from tests.scripted import Script, make_nova, play, write
-from tests.upkeep import stories
-from tests.upkeep.gossip import brisk
-from tests.upkeep.invariants import check_posted_once, check_whole
-from tests.upkeep.lives import living, tidy_up, whole_house
+from simulation import stories
+from simulation.gossip import brisk
+from simulation.invariants import check_posted_once, check_whole
+from simulation.lives import living, tidy_up, whole_house
+from simulation.loopback_discord.guild import until
+from simulation.scripted import Script, make_nova, play, write
 
 
 async def killed_at_each_commit(story, home):

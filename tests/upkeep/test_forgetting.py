@@ -3,26 +3,27 @@ from dataclasses import replace
 
 import pytest
 
+from ajar.council import seats, seed
+from ajar.council.cycle.deep import deep_cycle
+from ajar.engines.caller import Model
+from ajar.house.audit.outcomes import Fault
+from ajar.house.audit.verify import Tampered, verify
+from ajar.house.errors import AjarError
+from ajar.house.privacy import forgetting
+from ajar.house.privacy.redaction import Redaction
+from ajar.house.prompts import text_store
+from ajar.mailbox import intake
+from ajar.residents import memory, room
+from ajar.residents.wake import wake
 from ajar.upkeep.forgetting import carry_out, identify
-from council import seats, seed
-from council.deep import deep_cycle
-from engines.caller import Model
-from house import forgetting, texts
-from house.errors import AjarError
-from house.outcomes import Fault
-from house.redaction import Redaction
-from house.verify import Tampered, verify
-from letters import intake
-from residents import memory, room
-from residents.wake import wake
+from simulation import stories
+from simulation.gossip import MARKER, brisk
+from simulation.lives import living, whole_house
+from simulation.loopback_discord.guild import until
+from simulation.scripted import make_nova, play, stored_prompts, write
+from simulation.stories import count, forget, found_in
 from tests.house.tampering import tamper
-from tests.loopback_discord.guild import until
 from tests.pages.houses import start
-from tests.scripted import make_nova, play, stored_prompts, write
-from tests.upkeep import stories
-from tests.upkeep.gossip import MARKER, brisk
-from tests.upkeep.lives import living, whole_house
-from tests.upkeep.stories import count, forget, found_in
 
 
 async def verified(db):
@@ -158,7 +159,7 @@ async def test_nothing_left_can_confirm_a_guess_at_a_short_text(home, db, nova):
     await play(nova, "OPEN mailbox", "PASS")
     async with db.read() as tx:
         secrets = await tx.row("SELECT digest, salt FROM texts WHERE text = 'yes'")
-    assert secrets["digest"] == texts.fingerprint("yes", 1)
+    assert secrets["digest"] == text_store.fingerprint("yes", 1)
     await forget(home, db, "terminal:Ada")
     async with db.read() as tx:
         left = {value for row in await tx.rows("SELECT digest, salt FROM texts") for value in row}

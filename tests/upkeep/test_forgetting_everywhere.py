@@ -5,16 +5,17 @@ import sqlite3
 
 import pytest
 
-from council import offers, quotes, wire
-from house import forgetting
-from house.errors import AjarError
-from house.verify import verify
-from residents import consults, room
-from residents.wake import wake
+from ajar.council import offers, wire
+from ajar.council.oversight import quotes
+from ajar.house.audit.verify import verify
+from ajar.house.errors import AjarError
+from ajar.house.privacy import forgetting
+from ajar.residents import consults, room
+from ajar.residents.wake import wake
+from simulation import stories
+from simulation.scripted import play, write
+from simulation.stories import count, forget, found_in, reply
 from tests.pages.houses import ask_to_quote, text_of
-from tests.scripted import play, write
-from tests.upkeep import stories
-from tests.upkeep.stories import count, forget, found_in, reply
 
 
 async def column(db, sql):

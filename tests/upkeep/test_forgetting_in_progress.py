@@ -2,19 +2,20 @@
 
 import pytest
 
-from ajar import wiring
+from ajar.council.cycle.deep import deep_cycle
+from ajar.council.oversight import force
+from ajar.council.rhythm import Rhythm
+from ajar.house.audit import record
+from ajar.house.audit.verify import verify
+from ajar.house.privacy import forgetting
+from ajar.residents import loop_watch
+from ajar.residents.wake import wake
+from ajar.startup import run
 from ajar.upkeep import rounds
 from ajar.upkeep.forgetting import carry_out
-from council import force
-from council.deep import deep_cycle
-from council.rhythm import Rhythm
-from house import forgetting, record
-from house.verify import verify
-from residents import loop_watch
-from residents.wake import wake
-from tests.scripted import play, write
-from tests.upkeep import stories
-from tests.upkeep.stories import count, found_in, reply
+from simulation import stories
+from simulation.scripted import play, write
+from simulation.stories import count, found_in, reply
 
 
 @pytest.fixture
@@ -49,7 +50,7 @@ async def test_an_overdue_erasure_comes_before_the_first_turn(
         await tx.run("INSERT INTO turns (at) VALUES (0)")  # which a kill left open
     monkeypatch.setattr(rounds, "keep", late)
     home.settings_file.write_text(model_server.toml())
-    await wiring.run_house(home, wiring.Plan(cycles=1, wait=False))
+    await run.run_house(home, run.Plan(cycles=1, wait=False))
     assert model_server.requests and "zqsecret" not in str(model_server.requests)
     assert not found_in(home, "zqada", "zqsecret")
 

@@ -7,12 +7,12 @@ from contextlib import closing
 
 import pytest
 
+from ajar.house.audit import record
+from ajar.house.database import Database
+from ajar.house.errors import AjarError
+from ajar.house.home import Home
 from ajar.upkeep.backup import back_up, restore
-from house import record
-from house.database import Database
-from house.errors import AjarError
-from house.home import Home
-from tests.scripted import play, write
+from simulation.scripted import play, write
 
 KEPT = {
     "ajar.toml": "[rhythm]\nsteering_seconds = 30\n",

@@ -5,18 +5,18 @@ from contextlib import asynccontextmanager, suppress
 
 import pytest
 
-from ajar.running import Running
+from ajar.council.rhythm import Rhythm
+from ajar.house.audit import alarms, calls, record
+from ajar.house.audit.calls import Occasion, Question
+from ajar.house.audit.verify import verify
+from ajar.house.bell import Bell
+from ajar.house.database import Database
+from ajar.startup.context import Running
 from ajar.upkeep import clock_watch, rounds, watchdog
-from council.rhythm import Rhythm
-from house import alarms, calls, record
-from house.bell import Bell
-from house.calls import Occasion, Question
-from house.database import Database
-from house.verify import verify
-from tests.clock import FakeClock
-from tests.loopback_discord.guild import until
-from tests.scripted import make_nova, write
-from tests.upkeep.stories import count
+from simulation.clock import FakeClock
+from simulation.loopback_discord.guild import until
+from simulation.scripted import make_nova, write
+from simulation.stories import count
 
 HOUR = 3600
 

@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
+from ajar.house.errors import AjarError, UsageError
+from ajar.house.home import Home
 from ajar.upkeep import service, units
-from house.errors import AjarError, UsageError
-from house.home import Home
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="systemd")
 AWKWARD = 'my "house" 100% $HOME \\ é'

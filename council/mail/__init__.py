@@ -1,0 +1,1 @@
+"""How the executive reads and answers letters."""

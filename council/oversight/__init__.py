@@ -1,0 +1,1 @@
+"""What watches over the council: second looks, refusals, force and consent."""

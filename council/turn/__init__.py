@@ -1,0 +1,1 @@
+"""The steering turn: the guide, her thought and the dial."""

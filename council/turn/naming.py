@@ -1,0 +1,83 @@
+"""How a local model names her move, in one short answer.
+
+She says again what she wants, then passes, or picks a channel and a verb, by her own odds. Saying
+it again lets a small model tell the channel that she wants from one that she only mentioned.
+"""
+
+from dataclasses import dataclass, replace
+
+from ajar.council.nova import Nova
+from ajar.council.seats import EXECUTIVE
+from ajar.council.turn.guide import Guide, Line
+from ajar.council.turn.moves import DELIVERING, PASS, Move
+from ajar.engines.engine import Answer, Sampling
+from ajar.engines.fitting import fitted, room_beside
+from ajar.house.audit.outcomes import Fault
+from ajar.house.prompts.prompt import Block, Prompt, assistant, system, user
+from ajar.house.prompts.write_paths import WritePath
+
+# Asked apart from the channel: as one more name in the list, "none" wins every close call.
+PASSES, GOES_ON = "I pass", "the channel is"
+
+
+@dataclass(frozen=True)
+class Naming:
+    nova: Nova
+    guide: Guide
+    wish: str
+
+    @property
+    def prompt(self) -> Prompt:
+        """The examples come first, so that only her wish is new in most turns."""
+        nova, lines = self.nova, self.guide.lines
+        special = [(x, {_word(m): does for m, does in x.special_moves.items()}) for x in lines]
+        start = system(nova.role("naming")), *nova.examples("naming_examples")
+        channels = nova.frame("channels", lines=special)
+        said = Block(WritePath.THOUGHTS, EXECUTIVE, self.wish, form="quoted")
+        room = room_beside(nova.executive, (*start, user(channels))) + nova.executive.context // 6
+        asked = user(channels, *fitted(nova.executive, said, room))
+        return *start, asked, assistant(nova.frame("named"))
+
+    async def answer(self) -> Answer | Fault:
+        """Its `choice` is a move or `PASS`, and its `odds` are of passing, channels and moves."""
+        engine, prompt = self.nova.executive, self.prompt
+
+        def so_far(**said: str) -> Prompt:
+            return *prompt[:-1], assistant(self.nova.frame("named", **said))
+
+        want = await engine.speak(prompt, Sampling(one_clause=True))
+        if isinstance(want, Fault):
+            return want
+
+        def ended(asked: Prompt, last: Answer, choice: str) -> Answer:
+            raw = f"{asked[-1]} {last.raw}.".removeprefix(str(prompt[-1]))
+            return replace(want, raw=raw, output_tokens=engine.count(raw), choice=choice, odds=odds)
+
+        asked = so_far(want=want.raw)
+        whether = await engine.choose(asked, (PASSES, GOES_ON), "wants")
+        if isinstance(whether, Fault):
+            return whether
+        odds = {PASS: whether.odds.get(PASSES, 0)}
+        if whether.choice == PASSES:
+            return ended(asked, whether, PASS)
+        names = [line.name for line in self.guide.lines]
+        channel = await engine.choose(so_far(want=want.raw, so=GOES_ON), names, "channel")
+        if isinstance(channel, Fault):
+            return channel
+        moves = _moves_by_word(self.guide[channel.raw])
+        asked = so_far(want=want.raw, so=GOES_ON, channel=channel.raw)
+        verb = await engine.choose(asked, list(moves), "dial")
+        if isinstance(verb, Fault):
+            return verb
+        odds |= {**channel.odds, **{str(moves[word]): p for word, p in verb.odds.items()}}
+        return ended(asked, verb, str(moves[verb.raw]))
+
+
+def _moves_by_word(line: Line) -> dict[str, Move]:
+    """An impossible verb is among them too, or a wish for it would become some other move."""
+    usual = [Move(verb, line.name) for verb in (*DELIVERING, "UNMUTE" if line.muted else "MUTE")]
+    return {_word(move): move for move in (*usual, *line.special_moves)}
+
+
+def _word(move: Move) -> str:
+    return f"send to {move.object}" if move.verb == "SEND" else move.verb.lower()

@@ -1,0 +1,227 @@
+"""Takes letters in, once each, and lets their senders change or withdraw them while sealed."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from ajar.house.audit import record
+from ajar.house.database import Transaction
+from ajar.house.errors import AjarError
+from ajar.house.settings import Settings
+from ajar.house.text import one_line, storable
+from ajar.mailbox import outbox
+from ajar.mailbox.letter import Address
+
+NAME_CHARACTERS = 32
+DAY = 24 * 3600
+
+
+class Incoming(BaseModel):
+    """A message at the door."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    sender_id: str
+    """Stable and unique among doors: `discord:1234`, `terminal:ada`, `resident:sage`."""
+    sender: Annotated[str, AfterValidator(lambda name: one_line(name, NAME_CHARACTERS))]
+    place: str
+    """She remembers a correspondence only within one place, such as one channel or one DM."""
+    body: Annotated[str, AfterValidator(storable)]
+    key: str | None = None
+    address: Address | None = None
+    """Where the reply is posted. Without one it is only stored."""
+    from_bot: bool = False
+    oversized: bool = False
+    """Set by a door that left part of it unfetched, as too large to be within the limit."""
+    objection: str | None = None
+    """Set by a door that could not read it at all: a sentence for the sender."""
+
+    def but(self, **changes: object) -> Self:
+        return self.model_validate(dict(self) | changes)
+
+
+@dataclass(frozen=True)
+class Stored:
+    letter: int
+    new: bool
+
+
+@dataclass(frozen=True)
+class TurnedAway:
+    why: str
+    """A sentence for the sender."""
+
+
+async def receive(tx: Transaction, settings: Settings, incoming: Incoming) -> Stored | TurnedAway:
+    """Stores one sealed letter or refuses it, and queues whatever notice its sender is due."""
+    if verdict := await earlier_verdict(tx, incoming.key):
+        return verdict
+    if why := await _objection(tx, settings, incoming):
+        if incoming.key is not None:
+            await tx.run("INSERT INTO turned_away VALUES (?, ?)", incoming.key, why)
+        await tell_refusal(tx, incoming, why)
+        return TurnedAway(why)
+
+    address = incoming.address or Address()
+    await tx.run("INSERT OR IGNORE INTO senders (id) VALUES (?)", incoming.sender_id)
+    letter = await tx.value(
+        "INSERT INTO letters (key, sender_id, sender, place, channel_id, message_id, user_id, at,"
+        " characters) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        incoming.key,
+        incoming.sender_id,
+        incoming.sender,
+        incoming.place,
+        address.channel_id,
+        address.message_id,
+        address.user_id,
+        tx.now,
+        len(incoming.body),
+    )
+    await tx.run("INSERT INTO letter_bodies VALUES (?, ?)", letter, incoming.body)
+    await note(tx, letter, "stored")
+    await _notify(tx, incoming, f"welcome:{incoming.sender_id}", sealed_notice(settings))
+    return Stored(letter, new=True)
+
+
+async def receive_or_raise(tx: Transaction, settings: Settings, incoming: Incoming) -> int:
+    """The stored letter's id, for a sender who is told of a refusal by its error."""
+    verdict = await receive(tx, settings, incoming)
+    if isinstance(verdict, TurnedAway):
+        raise AjarError(verdict.why)
+    return verdict.letter
+
+
+async def earlier_verdict(tx: Transaction, key: str | None) -> Stored | TurnedAway | None:
+    """What became of the message with this key, if it has been at the door before."""
+    if known := await tx.value("SELECT id FROM letters WHERE key = ?", key):
+        return Stored(known, new=False)
+    if why := await tx.value("SELECT why FROM turned_away WHERE key = ?", key):
+        return TurnedAway(why)
+    return None
+
+
+async def is_waiting(tx: Transaction, key: str | None) -> bool:
+    return bool(await tx.row("SELECT 1 FROM letters WHERE key = ? AND state = 'waiting'", key))
+
+
+async def send_receipt(tx: Transaction, incoming: Incoming) -> None:
+    """For a door that has no quieter way to say so. A first letter has its notice already."""
+    welcome = await outbox.find(tx, f"welcome:{incoming.sender_id}")
+    welcomed = welcome is not None and welcome.address == incoming.address
+    if not welcomed and await is_waiting(tx, incoming.key):
+        await _notify(tx, incoming, f"receipt:{incoming.key}", "Your letter is stored, sealed.")
+
+
+async def tell_refusal(tx: Transaction, incoming: Incoming, why: str) -> None:
+    """One notice a minute at most, or a flood of messages would become a flood of ours."""
+    await _notify(tx, incoming, f"refused:{incoming.sender_id}:{tx.now // 60}", why)
+
+
+def sealed_notice(settings: Settings) -> str:
+    return (
+        f"Your letter is stored, sealed. {settings.council.name} sees only that it waits and who "
+        "sent it. A reply comes when she opens her mail, if she does."
+    )
+
+
+async def revise(tx: Transaction, settings: Settings, incoming: Incoming) -> TurnedAway | None:
+    """Gives the waiting letter with this key its edited text. Any other is left as it is."""
+    row = await tx.row(
+        "SELECT id, body FROM letters JOIN letter_bodies ON letter = id"
+        " WHERE key = ? AND state = 'waiting'",
+        incoming.key,
+    )
+    if row is None or row["body"] == incoming.body:
+        return None
+    if why := _unfit(settings, incoming):
+        why = f"The edit was not stored, and the letter waits as it was. {why}"
+        await _notify(tx, incoming, f"edit:{row['id']}:{len(incoming.body)}", why)
+        return TurnedAway(why)
+    if not incoming.body.strip():
+        await _withdraw(tx, row["id"])
+    else:
+        await tx.run("UPDATE letter_bodies SET body = ? WHERE letter = ?", incoming.body, row["id"])
+        await tx.run(
+            "UPDATE letters SET characters = ? WHERE id = ?", len(incoming.body), row["id"]
+        )
+        await note(tx, row["id"], "edited")
+    return None
+
+
+async def withdraw(tx: Transaction, key: str) -> None:
+    """Withdraws the waiting letter with this key, if there is one, and forgets its text."""
+    if letter := await tx.value("SELECT id FROM letters WHERE key = ? AND state = 'waiting'", key):
+        await _withdraw(tx, letter)
+
+
+async def withdraw_all(tx: Transaction, sender_id: str) -> int:
+    """Withdraws a sender's waiting letters and says how many. The caller records it as force."""
+    rows = await tx.rows(
+        "SELECT id FROM letters WHERE sender_id = ? AND state = 'waiting'", sender_id
+    )
+    for row in rows:
+        await _withdraw(tx, row["id"])
+    return len(rows)
+
+
+async def block(tx: Transaction, sender_id: str, *, blocked: bool) -> None:
+    await tx.run(
+        "INSERT INTO senders (id, blocked) VALUES (?, ?)"
+        " ON CONFLICT DO UPDATE SET blocked = excluded.blocked",
+        sender_id,
+        blocked,
+    )
+
+
+async def is_blocked(tx: Transaction, sender_id: str) -> bool:
+    return bool(await tx.value("SELECT blocked FROM senders WHERE id = ?", sender_id))
+
+
+async def note(tx: Transaction, letter: int, event: str, turn: int | None = None) -> None:
+    facts = {"letter": letter, "event": event}
+    await record.append(tx, record.Kind.LETTER, record.HOUSE, facts, turn=turn)
+
+
+async def _withdraw(tx: Transaction, letter: int) -> None:
+    await tx.run("UPDATE letters SET state = 'withdrawn' WHERE id = ?", letter)
+    await tx.run("DELETE FROM letter_bodies WHERE letter = ?", letter)
+    await note(tx, letter, "withdrawn")
+
+
+async def _objection(tx: Transaction, settings: Settings, incoming: Incoming) -> str | None:
+    sender, limits = incoming.sender_id, settings.mail
+    if await is_blocked(tx, sender):
+        return "This letter was not stored: an operator has blocked new letters from you."
+    if why := _unfit(settings, incoming):
+        return f"This letter was not stored. {why}"
+    if not incoming.body.strip():
+        return "This letter was not stored: it is empty."
+    waiting = await tx.value(
+        "SELECT count(*) FROM letters WHERE sender_id = ? AND state = 'waiting'", sender
+    )
+    if waiting >= limits.max_waiting:
+        return (
+            f"This letter was not stored: {waiting} of yours already wait, which is the limit. "
+            "Delete one, or write again when she has answered."
+        )
+    # Two bots would otherwise answer each other for ever.
+    if incoming.from_bot and limits.bot_letters_per_day <= await tx.value(
+        "SELECT count(*) FROM letters WHERE sender_id = ? AND at > ?", sender, tx.now - DAY
+    ):
+        return f"This letter was not stored: a bot may send {limits.bot_letters_per_day} a day."
+    return None
+
+
+def _unfit(settings: Settings, incoming: Incoming) -> str | None:
+    limit = settings.mail.max_characters
+    if incoming.oversized or len(incoming.body) > limit:
+        return f"A letter may have at most {limit:,} characters. Send it as several."
+    return incoming.objection
+
+
+async def _notify(tx: Transaction, incoming: Incoming, key: str, text: str) -> None:
+    """Only a person's message gets a notice: a command has an answer of its own."""
+    address = incoming.address
+    if address is not None and address.message_id is not None and not incoming.from_bot:
+        await outbox.queue(tx, key, "notice", record.HOUSE, address, text)

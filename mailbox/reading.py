@@ -1,0 +1,109 @@
+"""What becomes of letters once she has opened her mailbox."""
+
+from dataclasses import dataclass
+
+from ajar.house.audit import record
+from ajar.house.database import Transaction
+from ajar.mailbox import outbox, shelf
+from ajar.mailbox.intake import note
+from ajar.mailbox.letter import Letter
+
+EXCHANGES_REMEMBERED = 6
+
+
+@dataclass(frozen=True)
+class Exchange:
+    letter: int
+    body: str
+    reply: str
+
+
+@dataclass(frozen=True)
+class Unsealed:
+    letter: Letter
+    body: str
+    earlier: tuple[Exchange, ...]
+    """With the same sender in the same place, newest first."""
+
+
+async def next_in_line(tx: Transaction, count: int) -> list[Letter]:
+    """The letters to show her next.
+
+    Letters never shown come before those that she left unanswered. Among them each sender gets
+    one before any gets a second. A sender's place in line is the age of their oldest letter, or
+    the moment when they were last served if that is later, so a pile from one holds nobody up.
+    """
+    rows = await tx.rows(
+        """
+        SELECT letters.* FROM letters INDEXED BY letters_waiting
+        JOIN senders ON senders.id = sender_id
+        WHERE state = 'waiting'
+        WINDOW pile AS (PARTITION BY sender_id, shown_turn ORDER BY letters.id)
+        ORDER BY coalesce(shown_turn, 0), row_number() OVER pile,
+            max(min(letters.id) OVER pile, served_behind + 0.5), served_as
+        LIMIT ?
+        """,
+        count,
+    )
+    return [shelf.from_row(row) for row in rows]
+
+
+async def unseal(tx: Transaction, letter: Letter) -> Unsealed | None:
+    """The letter's text as it stands now, or None if it has just been withdrawn."""
+    body = await tx.value("SELECT body FROM letter_bodies WHERE letter = ?", letter.id)
+    if body is None:
+        return None
+    earlier = await tx.rows(
+        "SELECT id, body, text FROM letters JOIN replies ON replies.letter = id"
+        " JOIN letter_bodies ON letter_bodies.letter = id"
+        " WHERE sender_id = ? AND place = ? ORDER BY id DESC LIMIT ?",
+        letter.sender_id,
+        letter.place,
+        EXCHANGES_REMEMBERED,
+    )
+    return Unsealed(letter, body, tuple(Exchange(*row) for row in earlier))
+
+
+async def answer(tx: Transaction, letter: Letter, turn: int, author: str, reply: str) -> None:
+    """Stores her reply with its turn and queues it, unless the letter was withdrawn meanwhile."""
+    if not await tx.row(
+        "UPDATE letters SET state = 'answered', read_turn = ?1, shown_turn = ?1"
+        " WHERE id = ?2 AND state = 'waiting' RETURNING 1",
+        turn,
+        letter.id,
+    ):
+        return
+    await tx.run("INSERT INTO replies VALUES (?, ?)", letter.id, reply)
+    await _served(tx, letter)
+    await note(tx, letter.id, "answered", turn)
+    if letter.address is not None:
+        await outbox.queue(tx, f"reply:{letter.id}", "reply", author, letter.address, reply)
+
+
+async def leave(tx: Transaction, letter: Letter, turn: int) -> None:
+    """It was put before her and got no answer, so it stays unread and goes to the back."""
+    await tx.run("UPDATE letters SET shown_turn = ? WHERE id = ?", turn, letter.id)
+    await _served(tx, letter)
+
+
+async def shelve(tx: Transaction, turn: int, name: str) -> None:
+    """Sets down every letter that she was shown and left, and tells the senders."""
+    rows = await tx.rows(
+        "UPDATE letters SET state = 'shelved' WHERE state = 'waiting' AND shown_turn IS NOT NULL"
+        " RETURNING *"
+    )
+    for letter in map(shelf.from_row, rows):
+        await note(tx, letter.id, "shelved", turn)
+        if letter.address is not None:
+            text = f"{name} has set your letter down without a reply. You may write again."
+            await outbox.queue(
+                tx, f"shelved:{letter.id}", "notice", record.HOUSE, letter.address, text
+            )
+
+
+async def _served(tx: Transaction, letter: Letter) -> None:
+    await tx.run(
+        "UPDATE senders SET served_behind = (SELECT max(id) FROM letters),"
+        " served_as = (SELECT max(served_as) + 1 FROM senders) WHERE id = ?",
+        letter.sender_id,
+    )

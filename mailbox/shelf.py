@@ -1,0 +1,77 @@
+"""Looks letters up without opening them."""
+
+import sqlite3
+
+from ajar.house.database import Transaction
+from ajar.house.errors import AjarError
+from ajar.house.text import one_line
+from ajar.mailbox.intake import NAME_CHARACTERS
+from ajar.mailbox.letter import Address, Letter
+
+
+def from_row(row: sqlite3.Row) -> Letter:
+    address = Address(row["channel_id"], row["message_id"], row["user_id"])
+    return Letter(
+        row["id"],
+        row["sender_id"],
+        row["sender"],
+        row["place"],
+        row["at"],
+        row["characters"],
+        row["state"],
+        row["shown_turn"],
+        row["read_turn"],
+        None if address == Address() else address,
+    )
+
+
+async def find(tx: Transaction, letter: int) -> Letter:
+    (row,) = await tx.rows("SELECT * FROM letters WHERE id = ?", letter)
+    return from_row(row)
+
+
+async def waiting(tx: Transaction, limit: int = -1) -> list[Letter]:
+    """Oldest first."""
+    rows = await tx.rows(
+        "SELECT * FROM letters INDEXED BY letters_waiting WHERE state = 'waiting'"
+        " ORDER BY id LIMIT ?",
+        limit,
+    )
+    return [from_row(row) for row in rows]
+
+
+async def with_replies(
+    tx: Transaction, *, sender_id: str | None = None, limit: int = -1
+) -> list[tuple[Letter, str | None]]:
+    """The newest letters, of one sender or of all, oldest first, each with her reply if any."""
+    rows = await tx.rows(
+        "SELECT letters.*, replies.text AS reply FROM letters LEFT JOIN replies ON letter = id"
+        f" WHERE {'? IS NULL' if sender_id is None else 'sender_id = ?'} ORDER BY id DESC LIMIT ?",
+        sender_id,
+        limit,
+    )
+    return [(from_row(row), row["reply"]) for row in reversed(rows)]
+
+
+async def tally(tx: Transaction) -> dict[str, int]:
+    """How many letters are in each state."""
+    rows = await tx.rows("SELECT state, count(*) FROM letters GROUP BY state")
+    return dict.fromkeys(("waiting", "answered", "shelved", "withdrawn"), 0) | dict(
+        map(tuple, rows)
+    )
+
+
+async def sender_id_of(tx: Transaction, sender: str) -> str:
+    """From a sender's id, a bare Discord id or a name. An id wins: anyone can take it as a name."""
+    name = one_line(sender, NAME_CHARACTERS)
+    whole = one_line(sender, 200)
+    rows = await tx.rows(
+        "SELECT id FROM senders WHERE id IN (?1, 'discord:' || ?1)", whole
+    ) or await tx.rows("SELECT DISTINCT sender_id FROM letters WHERE sender = ? ORDER BY 1", name)
+    match [str(row[0]) for row in rows]:
+        case [found]:
+            return found
+        case []:
+            raise AjarError(f"Nobody with the name or id “{whole}” has written.")
+        case several:
+            raise AjarError(f"Several senders are called {name}. Give an id: {', '.join(several)}.")

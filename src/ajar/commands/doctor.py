@@ -1,0 +1,26 @@
+"""`ajar doctor`."""
+
+from dataclasses import asdict
+
+import typer
+
+from ajar.commands.common import Json, command, home_of, print_json, print_table
+from ajar.house.errors import AjarError
+
+app = typer.Typer()
+
+
+@command(app)
+async def doctor(context: typer.Context, as_json: Json = False) -> None:
+    """Knock on every door, and check the models, Discord, the disk and the service."""
+    from ajar.upkeep.doctor import examine
+
+    checks = await examine(home_of(context))
+    if as_json:
+        print_json([asdict(check) for check in checks])
+    else:
+        print_table(
+            ("Check", "", "Found"), ((c.check, "ok" if c.ok else "FAIL", c.detail) for c in checks)
+        )
+    if failed := [check.check for check in checks if not check.ok]:
+        raise AjarError(f"Failed: {', '.join(failed)}.")

@@ -1,0 +1,75 @@
+"""`ajar status`, `why`, `trace` and `paths`: ways to look into a house."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from ajar.commands.common import Json, command, opened, print_json, print_table, print_text
+from ajar.council.status import gather
+from ajar.house.audit.calls import Occasion
+from ajar.house.audit.trace import trace as trace_phrase
+from ajar.house.audit.why import why as explain
+from ajar.house.errors import UsageError
+from ajar.house.prompts.write_paths import WritePath
+
+app = typer.Typer()
+
+
+@command(app)
+async def status(context: typer.Context, as_json: Json = False) -> None:
+    """Show her seed, last turn and cycle, mail, mutes, adapter and alarms."""
+    from ajar.upkeep.service import is_running
+
+    async with opened(context) as (home, settings, db), db.read() as tx:
+        now = await gather(tx, settings)
+    if as_json:
+        print_json(asdict(now))
+    else:
+        print_text(f"House: {home.folder}, {'running' if is_running(home) else 'not running'}")
+        print_text("\n".join(now.lines()))
+
+
+@command(app)
+async def why(
+    context: typer.Context,
+    turn: Annotated[int, typer.Argument(help="The number of the turn.")],
+    cycle: Annotated[bool, typer.Option("--cycle", help="The number is a deep cycle's.")] = False,
+    wake: Annotated[bool, typer.Option("--wake", help="The number is a wake's.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show a turn's exact prompts, raw output, outcome and second look."""
+    if cycle and wake:
+        raise UsageError("Give --cycle or --wake, not both.")
+    async with opened(context) as (_, _, db), db.read() as tx:
+        known = await explain(tx, Occasion("cycle" if cycle else "wake" if wake else "turn", turn))
+    if as_json:
+        print_json(known.as_json())
+    else:
+        print_text(str(known))
+
+
+@command(app)
+async def trace(
+    context: typer.Context,
+    phrase: Annotated[str, typer.Argument(help="Whole words, in their order.")],
+    as_json: Json = False,
+) -> None:
+    """Find where a phrase first entered, and who wrote it."""
+    async with opened(context) as (_, _, db), db.read() as tx:
+        sightings = await trace_phrase(tx, phrase)
+    if as_json:
+        print_json([asdict(sighting) for sighting in sightings])
+    else:
+        lines = [f"{'Then' if n else 'First'}, {seen}" for n, seen in enumerate(sightings)]
+        print_text("\n".join(lines) or "No prompt and no output has held that phrase.")
+
+
+@app.command()
+def paths(as_json: Json = False) -> None:
+    """List every path by which anything reaches her."""
+    rows = [(path.label, path.verdict, path.carries) for path in WritePath]
+    if as_json:
+        print_json([dict(zip(("name", "verdict", "carries"), row, strict=True)) for row in rows])
+    else:
+        print_table(("Path", "Verdict", "What it carries"), rows)

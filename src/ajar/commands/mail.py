@@ -1,0 +1,57 @@
+"""`ajar send` and `ajar letters`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ajar.api import House
+from ajar.commands.common import Json, command, opened, print_json, print_table
+from ajar.house.errors import UsageError
+
+app = typer.Typer()
+
+
+@command(app)
+async def send(
+    context: typer.Context,
+    text: Annotated[str, typer.Argument(help="The letter, or - to read standard input.")],
+    sender: Annotated[str, typer.Option("--from", help="The name on the envelope.")],
+    as_json: Json = False,
+) -> None:
+    """Store a sealed letter."""
+    async with opened(context) as (home, settings, db):
+        if text == "-":
+            text = _standard_input(settings.mail.max_characters)
+        letter = await House(home, db).send(sender, text)
+    if as_json:
+        print_json({"id": letter, "state": "waiting"})
+    else:
+        print(f"Letter {letter} is stored, sealed. `ajar letters` will show any reply.")
+
+
+@command(app)
+async def letters(context: typer.Context, as_json: Json = False) -> None:
+    """List the letters, without their bodies, and her replies."""
+    async with opened(context) as (home, _, db):
+        found = await House(home, db).letters()
+    if as_json:
+        print_json(found)
+    elif found:
+        columns = ("id", "sender", "state", "read_turn", "reply")
+        print_table(
+            ("Letter", "From", "State", "Turn", "Reply"),
+            ([letter[column] for column in columns] for letter in found),
+        )
+    else:
+        print("There are no letters.")
+
+
+def _standard_input(limit: int) -> str:
+    """Reads no further than it takes to see that the letter is too long."""
+    try:
+        with open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False) as stream:
+            text = stream.read(limit + 2)
+    except UnicodeDecodeError:
+        raise UsageError("Standard input is not UTF-8 text. Nothing was stored.") from None
+    return text if len(text) == limit + 2 else text.removesuffix("\n")

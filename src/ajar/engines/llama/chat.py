@@ -1,0 +1,82 @@
+"""Lays a prompt out in tokens by the model's own chat template."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+import llama_cpp
+from llama_cpp.llama_chat_format import Jinja2ChatFormatter
+
+from ajar.engines.llama.weights import Weights
+from ajar.house.prompts.prompt import Message, Prompt, Role
+
+Lines = tuple[tuple[int, ...], ...]
+"""Lines that all start at one position, so that none comes first and none sees another."""
+Step = int | Lines
+
+_SLOT = re.compile("\ue000(\\d+)\ue001")
+
+
+class Chat:
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
+        bos, eos = (
+            llama_cpp.llama_vocab_bos(weights.vocab),
+            llama_cpp.llama_vocab_eos(weights.vocab),
+        )
+        self._start = [bos] if llama_cpp.llama_vocab_get_add_bos(weights.vocab) else []
+        self._template = Jinja2ChatFormatter(
+            weights.chat_template,
+            eos_token=weights.piece(eos, special=True).decode() if eos >= 0 else "",
+            bos_token=weights.piece(bos, special=True).decode() if bos >= 0 else "",
+        )
+
+    def steps(
+        self,
+        prompt: Prompt,
+        tools: Sequence[Mapping[str, object]] = (),
+        spelled: Mapping[int, Sequence[int]] | None = None,
+    ) -> list[Step]:
+        """The prompt, up to where the answer goes on. A last assistant message opens the answer.
+
+        The template sees only numbered slots. What fills them is tokenised apart, so no text in
+        a message can become a control token or throw one of the template's switches.
+        `spelled` gives the tokens of some messages, by index, in place of their text.
+        """
+        opening = prompt[-1] if prompt[-1].role == "assistant" else None
+        frame = self.frame([m.role for m in (prompt[:-1] if opening else prompt)], tools)
+        steps: list[Step] = []
+        for n, piece in enumerate(_SLOT.split(frame)):
+            if n % 2:
+                steps += (spelled or {}).get(int(piece)) or self._content(prompt[int(piece)])
+            else:
+                steps += self._weights.marked(piece)
+        if opening:
+            steps += self._content(opening)
+        return steps if steps[: len(self._start)] == self._start else [*self._start, *steps]
+
+    def frame(self, roles: Sequence[Role], tools: Sequence[Mapping[str, object]] = ()) -> str:
+        """The template's own text, round a numbered slot for each message."""
+        slots: Any = [{"role": role, "content": f"\ue000{n}\ue001"} for n, role in enumerate(roles)]
+        offered: Any = list(tools) or None
+        return self._template(messages=slots, tools=offered, enable_thinking=False).prompt
+
+    def _content(self, message: Message) -> list[Step]:
+        plain = self._weights.plain
+        runs = [
+            (k, list(run)) for k, run in groupby(message.blocks, lambda b: b.form == "unordered")
+        ]
+        steps: list[Step] = []
+        for n, (unordered, blocks) in enumerate(runs):
+            more = n + 1 < len(runs)
+            if unordered:
+                steps.append(tuple(sorted(tuple(plain(f"{block}\n")) for block in blocks)))
+                steps += plain("\n" * more)
+            else:
+                steps += plain("\n\n".join(map(str, blocks)) + "\n\n" * more)
+        return steps
+
+
+def token_count(steps: list[Step]) -> int:
+    return sum(1 if isinstance(step, int) else sum(map(len, step)) for step in steps)

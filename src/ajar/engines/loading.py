@@ -1,0 +1,82 @@
+"""Starts the engines that a house needs, one for each distinct model."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from ajar.engines.caller import Model
+from ajar.engines.engine import Engine
+from ajar.engines.openai_style import OpenAIStyleEngine
+from ajar.engines.tools import ToolEngine
+from ajar.house.clock import Clock
+from ajar.house.errors import UsageError
+from ajar.house.home import Home
+from ajar.house.settings import Settings
+from ajar.house.settings.models import ModelSettings
+
+
+def model_files(home: Home, settings: Settings, names: Iterable[str]) -> dict[str, Path]:
+    """The GGUF file of each local model among `names`, fetched first if need be. It blocks."""
+    files = {}
+    for name in sorted(set(names)):
+        model = settings.models[name]
+        if model.path is not None:
+            files[name] = home.resolve(model.path)
+            if not files[name].is_file():
+                raise UsageError(f"models.{name}.path: there is no file at {files[name]}.")
+        elif model.repo is not None:
+            from ajar.engines.fetching import fetch  # slow to import
+
+            files[name] = fetch(model)
+    return files
+
+
+@asynccontextmanager
+async def loaded(
+    home: Home, settings: Settings, names: Iterable[str], files: Mapping[str, Path], clock: Clock
+) -> AsyncIterator[dict[str, Model]]:
+    """Sections that name one file share one copy of its weights and one worker."""
+    async with AsyncExitStack() as stack:
+        models = {}
+        for name in sorted(set(names) - set(files)):
+            engine = _on_server(home, name, settings.models[name], clock)
+            stack.push_async_callback(engine.close)
+            models[name] = Model(name, settings.models[name], engine)
+        for file in {file.resolve() for file in files.values()}:
+            from ajar.engines.llama.engine import LlamaEngine  # loads llama.cpp
+            from ajar.engines.llama.worker import Worker
+
+            sharing = {n: settings.models[n] for n in files if files[n].resolve() == file}
+            widest = max(sharing.values(), key=lambda model: model.context)
+            worker = await asyncio.to_thread(Worker, file, widest)
+            for name, model in sharing.items():
+                models[name] = Model(name, model, LlamaEngine(worker, model))
+                stack.push_async_callback(models[name].engine.close)
+        yield models
+
+
+def with_tools(model: Model) -> ToolEngine:
+    """The side of a loaded model that takes tools."""
+    if isinstance(model.engine, ToolEngine):
+        return model.engine
+    from ajar.engines.llama.engine import LlamaEngine
+    from ajar.engines.llama.tool_use import LlamaToolUse
+
+    assert isinstance(model.engine, LlamaEngine), "engines on servers take tools themselves"
+    return LlamaToolUse(model.engine, model.settings.temperature)
+
+
+def _on_server(home: Home, name: str, model: ModelSettings, clock: Clock) -> Engine:
+    variable = model.key_name
+    key = home.secret(variable) if variable else None
+    if variable and key is None:
+        raise UsageError(
+            f"models.{name} needs a key in {variable}, which is not set. "
+            f"Add it to {home.secrets_file}."
+        )
+    if key and model.api == "anthropic":
+        from ajar.engines.anthropic_style import AnthropicEngine  # slow to import
+
+        return AnthropicEngine(model, key, clock)
+    return OpenAIStyleEngine(model, key, clock)

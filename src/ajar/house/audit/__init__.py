@@ -1,0 +1,1 @@
+"""The record of all that happens, and the ways of reading it."""

@@ -1,0 +1,221 @@
+"""Follows a person's name and words through the stored prompts and outputs.
+
+Something is theirs alone if it came into the house with them, and each model that said it had
+just been shown it. So nobody can have her own words erased by repeating them, or by taking one
+as a name.
+"""
+
+import json
+import re
+import sqlite3
+from collections.abc import AsyncIterator, Collection
+from dataclasses import dataclass, replace
+
+from ajar.house.audit import calls
+from ajar.house.audit.trace import as_phrase
+from ajar.house.database import Transaction
+from ajar.house.privacy.forgetting import Heard, Person
+from ajar.house.privacy.redaction import (
+    RUN,
+    Phrase,
+    Redaction,
+    off_the_envelope,
+    runs_in,
+    spellings,
+    standing_alone,
+    words_in,
+)
+from ajar.house.prompts import blocks, text_store
+
+NAME_COINCIDENCES = 2
+"""A name is still theirs alone if so many texts hold it for no reason of theirs."""
+HOLDERS_JUDGED = 200
+SHORTEST_NAME_PART = 3
+
+_WORDING = [path.label for path in blocks.WORDING]
+
+
+@dataclass(frozen=True)
+class Found:
+    everywhere: Redaction
+    """What is theirs alone, wherever it stands."""
+    near_them: Redaction
+    """With their common names too, for what was written with them in view."""
+    left: dict[int, str | None]
+    """What is to be left of each stored text that must change."""
+    echoes: list[str]
+    """Her refusals of their letters, and faults that may quote one."""
+
+
+async def follow(
+    tx: Transaction, person: Person, others: Collection[str], inside: Collection[int], heard: Heard
+) -> Found:
+    """`others` are other people's names, and `inside` the letters that no member wrote."""
+    labelled = await _labelled(tx, person.names)
+    origins = {*person.shown, *labelled}
+    holders: set[int] = set(labelled)
+    names, common, near = set(), set(), set()
+    taken = {_bare(word) for name in others for word in (name, *name.split())}
+    parts = {p for name in person.names for p in name.split() if len(p) >= SHORTEST_NAME_PART}
+    for name in person.names | parts:
+        rows = await _holding_name(tx, name)
+        if rows is None:
+            continue
+        if _bare(name) not in taken and await _alone(tx, rows, origins, person, NAME_COINCIDENCES):
+            names.add(name)
+            holders |= {row["id"] for row in rows}
+        elif name in person.names:
+            common.add(name)
+            exact = [row for row in rows if name in row["text"]]
+            near |= {row["id"] async for row, derived in _walk(tx, exact, origins) if derived}
+
+    phrases = set()
+    for phrase, outputs in (await _repeated(tx, person.shown)).items():
+        rows = await _holding_phrase(tx, phrase, HOLDERS_JUDGED)
+        if await _alone(tx, rows, origins, person, 0):
+            phrases.add(phrase)
+            holders |= outputs | {row["id"] for row in await _holding_phrase(tx, phrase, -1)}
+
+    near -= labelled.keys() | person.others_shown
+    near |= {row["id"] for row in await _texts(tx, "letter", heard.letters)}
+    everywhere = Redaction(frozenset(names), frozenset(phrases))
+    near_them = replace(everywhere, common_names=frozenset(common))
+    left: dict[int, str | None] = {}
+    holders -= person.shown
+    for id_, text in await _texts(tx, "id", holders | near) + await _texts(tx, "letter", inside):
+        remains = (near_them if id_ in near else everywhere).apply(labelled.get(id_, text))
+        if remains != text:
+            left[id_] = remains
+    theirs_alone = person.shown - person.others_shown
+    whole = await _texts(tx, "id", theirs_alone) + await _texts(tx, "letter", person.letters)
+    left |= dict.fromkeys(row["id"] for row in whole)
+    return Found(everywhere, near_them, left, await _echoes(tx, person.letters))
+
+
+def _bare(name: str) -> Phrase:
+    """Neither case nor punctuation makes it another name."""
+    return words_in(name.casefold()) or (name,)
+
+
+async def _labelled(tx: Transaction, names: Collection[str]) -> dict[int, str]:
+    """The envelopes and `SCAN` lines that name them, each without the name."""
+    found: dict[int, str] = {}
+    async for rows in tx.batches(
+        "SELECT id, text FROM texts WHERE author = 'mailbox' AND text IS NOT NULL"
+    ):
+        found |= {id_: new for id_, text in rows if (new := off_the_envelope(text, names)) != text}
+    return found
+
+
+async def _holding_name(tx: Transaction, name: str) -> list[sqlite3.Row] | None:
+    """None if the house's own wording has it, as it has "you" and her name."""
+    alone, rows = re.compile(standing_alone(name), re.IGNORECASE), []
+    # The index cannot find an emoji, or a name inside a sentence in Chinese.
+    forms = list(spellings(name) | (set() if name.isascii() else {name.lower(), name.upper()}))
+    like = " OR ".join(["instr(lower(text), lower(?))"] * len(forms))
+    for wording in (True, False):
+        async for batch in tx.batches(
+            "SELECT id, path, call, text FROM texts WHERE letter IS NULL"
+            f" AND coalesce(path, '') IN (SELECT value FROM json_each(?)) = ? AND ({like})",
+            json.dumps(_WORDING),
+            wording,
+            *forms,
+        ):
+            rows += [row for row in batch if alone.search(row["text"])]
+        if wording and rows:
+            return None
+    return rows
+
+
+async def _holding_phrase(tx: Transaction, phrase: Phrase, limit: int) -> list[sqlite3.Row]:
+    words = " ".join(phrase)
+    return await tx.rows(
+        "SELECT id, path, call FROM texts_index"
+        " CROSS JOIN texts ON id = texts_index.rowid"
+        " WHERE texts_index MATCH ? AND letter IS NULL ORDER BY texts_index.rowid LIMIT ?",
+        f"{as_phrase(words)} OR {as_phrase('n' + words)}",  # as it is after \n in a tool call
+        limit,
+    )
+
+
+async def _repeated(tx: Transaction, shown: Collection[int]) -> dict[Phrase, set[int]]:
+    """The words and runs of their messages that a model said afterwards, and in which outputs."""
+    words: set[str] = set()
+    runs: set[Phrase] = set()
+    short: set[Phrase] = set()
+    for _, text in await _texts(tx, "id", shown):
+        said = words_in(text.partition(": ")[2] or text)
+        words.update(said)
+        runs.update(runs_in(said))
+        if 1 < len(said) < RUN:
+            short.add(said)
+    repeated: dict[Phrase, set[int]] = {}
+    async for rows in tx.batches(
+        "SELECT texts.id, text FROM texts JOIN calls ON calls.id = call WHERE texts.id > ?"
+        " AND path IS NULL AND letter IS NULL AND heard_member AND text IS NOT NULL",
+        min(shown, default=None),
+    ):
+        for id_, text in rows:
+            said = words_in(text)
+            spaced = f" {' '.join(said)} "
+            for phrase in (
+                *((word,) for word in words.intersection(said)),
+                *runs.intersection(runs_in(said)),
+                *(message for message in short if f" {' '.join(message)} " in spaced),
+            ):
+                repeated.setdefault(phrase, set()).add(id_)
+    return repeated
+
+
+async def _alone(
+    tx: Transaction,
+    holders: list[sqlite3.Row],
+    origins: set[int],
+    person: Person,
+    coincidences: int,
+) -> bool:
+    """Nothing may hold it before they do but another member, who may have named them first."""
+    arrived = False
+    async for holder, derived in _walk(tx, holders[:HOLDERS_JUDGED], origins):
+        arrived |= derived
+        coincidences -= not derived
+        if coincidences < 0 or not (arrived or holder["id"] in person.others_shown):
+            return False
+    return True
+
+
+async def _walk(
+    tx: Transaction, holders: list[sqlite3.Row], origins: set[int]
+) -> AsyncIterator[tuple[sqlite3.Row, bool]]:
+    """Says of each holder, oldest first, whether it can have got the words from the person."""
+    derived: set[int] = set()
+    for holder in holders:
+        if holder["id"] in origins:
+            follows = True
+        elif holder["path"] is None:
+            follows = bool(derived and derived & await calls.texts_in_prompt(tx, holder["call"]))
+        else:  # a channel or a tool may hand earlier words back
+            follows = bool(derived) and holder["path"] not in _WORDING
+        if follows:
+            derived.add(holder["id"])
+        yield holder, follows
+
+
+async def _echoes(tx: Transaction, letters: Collection[int]) -> list[str]:
+    rows = await tx.rows(
+        "SELECT DISTINCT text FROM texts JOIN calls ON calls.id = call"
+        " WHERE letter IN (SELECT value FROM json_each(?)) AND text IS NOT NULL"
+        " AND (texts.id = cause OR texts.id = words AND outcome = 'refused')"
+        " ORDER BY length(text) DESC",
+        json.dumps(list(letters)),
+    )
+    # What was also said with no letter in view, such as "cannot reach the server", tells nothing.
+    return [text for (text,) in rows if not await text_store.find(tx, text)]
+
+
+async def _texts(tx: Transaction, column: str, among: Collection[int]) -> list[sqlite3.Row]:
+    return await tx.rows(
+        f"SELECT id, text FROM texts WHERE {column} IN (SELECT value FROM json_each(?))"
+        " AND text IS NOT NULL",
+        json.dumps(list(among)),
+    )

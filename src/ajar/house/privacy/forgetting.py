@@ -1,0 +1,138 @@
+"""Requests to be forgotten. Each waits for a moment when no model is in the middle of anything."""
+
+from dataclasses import dataclass
+
+from ajar.house.audit import record
+from ajar.house.database import Database, Transaction
+from ajar.house.text import counted
+
+POLL_SECONDS = 0.5
+PATIENCE_SECONDS = 3600
+"""After so long, a request neither waits for the house nor holds it up."""
+PACE_BYTES_A_SECOND = 2_000_000
+
+BEYOND_RECALL = (
+    "Erasing cannot reach earlier backups and exports, posts that are on Discord, paraphrases, "
+    "other members' letters, what a model's server has received, or an adapter that is trained."
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    id: int
+    at: float
+    sender_id: str
+    name: str | None
+    """The name that they go by now, which the house may not have."""
+
+    def is_overdue(self, now: float) -> bool:
+        return abs(now - self.at) > PATIENCE_SECONDS
+
+
+@dataclass(frozen=True)
+class Person:
+    """What the house has of someone, in one package's tables or in all."""
+
+    names: frozenset[str] = frozenset()
+    letters: frozenset[int] = frozenset()
+    shown: frozenset[int] = frozenset()
+    """The stored texts in which what they said outside letters was put before a model."""
+    others_shown: frozenset[int] = frozenset()
+    """The same of other members. Two with one name who say the same thing share a text."""
+
+    def __or__(self, other: "Person") -> "Person":
+        return Person(
+            self.names | other.names,
+            self.letters | other.letters,
+            self.shown | other.shown,
+            self.others_shown | other.others_shown,
+        )
+
+
+@dataclass(frozen=True)
+class Heard:
+    """The wakes that read someone in the room, and what residents sent out from them."""
+
+    wakes: frozenset[int]
+    letters: frozenset[int]
+    posts: frozenset[str]
+    """By their keys."""
+    transmissions: frozenset[int]
+    """Those that they answered."""
+
+
+async def ask(
+    tx: Transaction, sender_id: str, name: str | None = None, *, paced: bool = False
+) -> int:
+    """Each erasure rewrites the database, so `paced` ones keep further apart as that grows."""
+    due = tx.now
+    if paced and (last := await tx.value("SELECT max(at) FROM forgettings WHERE entry")):
+        size = await tx.value("PRAGMA page_count") * await tx.value("PRAGMA page_size")
+        due = max(due, min(last, due) + size / PACE_BYTES_A_SECOND)
+    return int(
+        await tx.value(
+            "INSERT INTO forgettings (at, sender_id, name) VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
+            " SET at = min(at, excluded.at), name = coalesce(excluded.name, name) RETURNING id",
+            due,
+            sender_id,
+            name,
+        )
+    )
+
+
+async def waiting(tx: Transaction) -> list[Request]:
+    """Those whose time has come, or seems far off because the clock was set back."""
+    rows = await tx.rows(
+        "SELECT id, at, sender_id, name FROM forgettings WHERE sender_id IS NOT NULL"
+    )
+    requests = [Request(*row) for row in rows]
+    return [request for request in requests if request.at <= tx.now or request.is_overdue(tx.now)]
+
+
+async def made_way(db: Database) -> None:
+    """Called before a turn, a cycle or a wake begins. Returns once nobody waits to be erased."""
+    while True:
+        async with db.read() as tx:
+            if all(request.is_overdue(tx.now) for request in await waiting(tx)):
+                return
+        await db.clock.wait(POLL_SECONDS)
+
+
+async def erased(tx: Transaction, request: Request, entry: int) -> None:
+    await tx.run(
+        "UPDATE forgettings SET sender_id = NULL, name = NULL, entry = ? WHERE id = ?",
+        entry,
+        request.id,
+    )
+
+
+async def unswept(tx: Transaction) -> list[int]:
+    """Requests that are erased from the tables, but perhaps not yet from the file's free space."""
+    rows = await tx.rows("SELECT id FROM forgettings WHERE entry IS NOT NULL AND NOT swept")
+    return [row["id"] for row in rows]
+
+
+async def swept(tx: Transaction, request: int) -> None:
+    await tx.run("UPDATE forgettings SET swept = 1 WHERE id = ?", request)
+
+
+async def receipt(tx: Transaction, request: int) -> str | None:
+    """What was done, in words, once nothing is left to do."""
+    seq = await tx.value("SELECT entry FROM forgettings WHERE id = ? AND swept", request)
+    if seq is None:
+        return None
+    (entry,) = await record.entries(tx, before=seq + 1, limit=1)
+    facts = entry.facts
+    lines = [
+        f"Erased: {counted(facts['letters'], 'letter')} with any replies, any other messages, and "
+        f"what {counted(facts['texts'], 'stored text')} held of them. "
+        f"Entry {seq} of the record says that an erasure was made, but not whose."
+    ]
+    if facts["common_name"]:
+        lines.append(
+            "The name is also a word or someone else's name here, so it was taken out only where "
+            "it could be followed from this person."
+        )
+    if facts["older_copies"]:
+        lines.append("The copies of the database from before its upgrades were deleted.")
+    return "\n".join([*lines, BEYOND_RECALL])

@@ -1,0 +1,1 @@
+"""What prompts are made of, and how they are stored."""

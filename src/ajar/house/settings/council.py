@@ -1,0 +1,22 @@
+"""`[council]`, `[rhythm]` and `[mail]`."""
+
+from pydantic import Field
+
+from ajar.house.settings.section import Count, Seconds, Section
+
+
+class CouncilSettings(Section):
+    name: str = Field("Nova", pattern=r"^\w[\w '-]{0,31}$")
+    first_seed: str = Field("What is worth paying attention to, and why?", pattern=r"\S")
+    wire_wait_seconds: Seconds = 6 * 3600
+
+
+class RhythmSettings(Section):
+    steering_seconds: Seconds = 60
+    deep_seconds: Seconds = 900
+
+
+class MailSettings(Section):
+    max_waiting: Count = 20
+    max_characters: Count = 16_000
+    bot_letters_per_day: Count = 10

@@ -1,0 +1,82 @@
+"""`[models.NAME]`: where a model comes from and how it is run."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from ajar.house.settings.section import Count, Dollars, Seconds, Section, WebAddress
+
+DEFAULT_REPO = "HuggingFaceTB/SmolLM3-3B"
+ANTHROPIC_KEY = "ANTHROPIC_API_KEY"
+ANTHROPIC_URL = "https://api.anthropic.com"
+ANTHROPIC_CONTEXT = 32_000
+ASSUMED_PRICES = (3.0, 15.0)
+"""For an Anthropic model whose prices are not set, so that its ceiling still holds."""
+
+Quantisation = Literal["Q4_0", "Q4_K_M", "Q8_0", "F16"]
+
+
+class ModelSettings(Section):
+    repo: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$")
+    path: str | None = Field(None, min_length=1)
+    url: WebAddress | None = None
+    context: int = Field(4096, ge=2048, strict=True)
+    temperature: float = Field(0.7, ge=0, le=2, strict=True)
+
+    # In this process.
+    file: str | None = None
+    quantisation: Quantisation | None = None
+    threads: Count | None = None
+    gpu_layers: int = Field(-1, ge=-1, strict=True)
+
+    # On a server.
+    api: Literal["openai", "anthropic"] = "openai"
+    name: str | None = None
+    key_env: str | None = Field(None, pattern=r"^[A-Za-z_]\w*$")
+    timeout_seconds: Seconds = 600
+    input_price: Dollars | None = None
+    output_price: Dollars | None = None
+    daily_dollars: Dollars = 1.0
+
+    @property
+    def local(self) -> bool:
+        """Whether llama.cpp runs it in this process."""
+        return self.repo is not None or self.path is not None
+
+    @property
+    def base_url(self) -> str:
+        """Of a model on a server. Anthropic's SDK adds `/v1` itself."""
+        url = (self.url or ANTHROPIC_URL).rstrip("/")
+        return url.removesuffix("/v1") if self.api == "anthropic" else url
+
+    @property
+    def key_name(self) -> str | None:
+        """The variable that holds its key, if it needs one."""
+        return self.key_env or (ANTHROPIC_KEY if self.api == "anthropic" else None)
+
+    @property
+    def prices(self) -> tuple[float, float] | None:
+        """Dollars per million tokens, read and written. None for a model that is not paid for."""
+        if self.input_price is not None and self.output_price is not None:
+            return self.input_price, self.output_price
+        return ASSUMED_PRICES if self.api == "anthropic" else None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _widens_anthropic(cls, given: object) -> object:
+        if isinstance(given, dict) and given.get("api") == "anthropic":
+            return {"context": ANTHROPIC_CONTEXT} | given
+        return given
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        on_server = self.url is not None or self.api == "anthropic"
+        if [self.repo is not None, self.path is not None, on_server].count(True) != 1:
+            raise ValueError("needs exactly one of repo, path and url")
+        if self.api == "anthropic" and self.name is None:
+            raise ValueError("needs the model's name")
+        if self.repo is None and (self.file or self.quantisation):
+            raise ValueError("file and quantisation go with repo")
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValueError("needs both input_price and output_price, or neither")
+        return self

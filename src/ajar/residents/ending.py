@@ -1,0 +1,133 @@
+"""Ends a wake from what the record holds, so that it is the same after a kill as without one."""
+
+from dataclasses import dataclass
+
+from ajar.house.audit import alarms, calls, record
+from ajar.house.audit.calls import INTERRUPTED, Call
+from ajar.house.audit.outcomes import Fault, Refused, Silent, Spoke, words_of
+from ajar.house.audit.purposes import Purpose
+from ajar.house.database import Transaction
+from ajar.mailbox import outbox
+from ajar.mailbox.letter import Address
+from ajar.residents import consults, memory, plaza, reading, room, schedule, wakes
+from ajar.residents.resident import Resident
+from ajar.residents.wakes import Ending, ToolStep, Wake
+
+
+@dataclass(frozen=True)
+class Ended:
+    wake: Wake
+    ending: Ending
+    text: str | None
+    """Her final text, or all that she said in a consult that a ceiling ended."""
+    steps: list[ToolStep]
+    fault: str | None
+
+
+async def end(resident: Resident, wake: Wake, unfinished: str | None = None) -> Ended:
+    """`unfinished` is what she had said along the way, if a ceiling has stopped her."""
+    async with resident.db.write() as tx:
+        seal = await calls.close(tx, wake.occasion)
+        made = [
+            call for call in await calls.during(tx, wake.occasion) if call.purpose is Purpose.STEP
+        ]
+        last = made[-1] if made else None
+        ending = "ceiling" if unfinished is not None else _ending(last)
+        text = words_of(last.outcome) if last and ending in ("spoke", "refused") else None
+        if unfinished and wake.destination == "consult":
+            text = unfinished
+        elif unfinished:
+            await memory.write(tx, wake, unfinished)
+        alarm = f"unparsed:{resident.key}"
+        if ending == "unparsed":
+            await alarms.sound(tx, alarm, _unreadable(resident))
+        elif ending not in ("fault", "interrupted"):
+            await alarms.clear(tx, alarm)
+            await _settle(tx, resident, wake, text, cut_off=ending == "ceiling")
+        posted = text is not None and await _deliver(tx, resident, wake, text)
+        await wakes.end(tx, wake, ending, text, await room.mark(tx) if posted else None)
+        steps = await wakes.steps(tx, wake)
+        if ending == "refused":
+            facts = {"wake": wake.id, "seat": resident.name, "purpose": Purpose.STEP}
+            await record.append(tx, record.Kind.REFUSAL, resident.name, facts, body={"words": text})
+        facts = {
+            "wake": wake.id,
+            "cause": wake.cause,
+            "outcome": ending,
+            "model": resident.model.name,
+            "tools": [step.tool or "unknown" for step in steps],
+            "posted": posted,
+            "seal": seal,
+        }
+        await record.append(tx, record.Kind.WAKE, resident.name, facts)
+    resident.bell.ring()
+    fault = last.outcome.cause if last and isinstance(last.outcome, Fault) else None
+    return Ended(wake, ending, text, steps, fault)
+
+
+def _ending(last: Call | None) -> Ending:
+    if last is None or last.outcome == INTERRUPTED or last.detail.get("tool_calls"):
+        return "interrupted"
+    match last.outcome:
+        case Spoke():
+            return "spoke"
+        case Refused():
+            return "refused"
+        case Silent():
+            return "silent"
+        case Fault():
+            return "fault"
+    return "unparsed"
+
+
+def _unreadable(resident: Resident) -> str:
+    return (
+        f"{resident.name}'s wake ended in a tool call that could not be read. If models."
+        f"{resident.model.name} is on a server, make it parse tool calls (--jinja in llama-server)."
+    )
+
+
+async def _settle(
+    tx: Transaction, resident: Resident, wake: Wake, text: str | None, *, cut_off: bool
+) -> None:
+    """All that she was shown has now been before a model that answered."""
+    await reading.settle(tx, wake)
+    for kind, id_ in await wakes.shown(tx, wake):
+        match kind:
+            case "plaza":
+                await plaza.seen(tx, id_)
+            case "reminder":
+                await schedule.seen(tx, id_)
+            case "consult" | "wire" if cut_off and text is None:
+                pass  # a ceiling is not her silence, so the question waits
+            case "consult":
+                await consults.answered(tx, resident.name, id_, text, wake.id)
+            case "wire":
+                await _answer_wire(tx, resident, wake, id_, text)
+
+
+async def _answer_wire(
+    tx: Transaction, resident: Resident, wake: Wake, transmission: int, text: str | None
+) -> None:
+    council = resident.council
+    if text is not None:
+        heard = await wakes.heard_member(tx, wake)
+        source = f"{resident.name}, in wake {wake.id}"
+        await council.answer(tx, transmission, source, text, from_member=heard)
+    elif (waiting := await council.transmission(tx, resident.key)) and waiting[0] == transmission:
+        told = f"{resident.name} was shown it, and gave no answer."
+        await council.answer(tx, transmission, record.HOUSE, told, from_member=False)
+
+
+async def _deliver(tx: Transaction, resident: Resident, wake: Wake, text: str) -> bool:
+    """Whether it is posted."""
+    channel = resident.settings.discord.shared_channel_id
+    if wake.destination == "room" and channel is not None:
+        # A heading, a list or a code fence must start its line.
+        signed = f"**{resident.name}:**" + (" " if text[0].isalpha() else "\n") + text
+        key = room.post_key(resident.key, wake.id)
+        await outbox.queue(tx, key, "wake", resident.name, Address(channel), signed)
+        return True
+    if wake.destination != "consult":
+        await memory.write(tx, wake, text)
+    return False

@@ -1,0 +1,53 @@
+"""A resident's clock. Nothing piles up, and a regular wake missed in downtime is not replayed."""
+
+import logging
+from typing import NoReturn
+
+from ajar.house.errors import StorageError
+from ajar.residents import consults, schedule
+from ajar.residents.resident import Resident
+from ajar.residents.wake import recover, wake
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 2.0
+"""Another resident, a slash command or another process may book a wake at any time."""
+STORAGE_RETRY_SECONDS = 10.0
+
+
+async def keep(resident: Resident) -> NoReturn:
+    clock, started, troubled = resident.db.clock, False, False
+    while True:
+        try:
+            if not started:
+                await start(resident)
+                started = True
+            pause, troubled = min(await beat(resident), POLL_SECONDS), False
+        except StorageError as error:
+            if not troubled:
+                log.error("%s %s waits, and tries again.", error, resident.name)
+            pause, started, troubled = STORAGE_RETRY_SECONDS, False, True
+        await clock.wait(pause)
+
+
+async def start(resident: Resident) -> None:
+    await recover(resident)
+    async with resident.db.write() as tx:
+        await schedule.skip_to_next(tx, resident.key, resident.section.wake_seconds)
+
+
+async def beat(resident: Resident) -> float:
+    """Makes the wake that is due, if one is. Returns the seconds for which none will be."""
+    key, interval = resident.key, resident.section.wake_seconds
+    async with resident.db.read() as tx:
+        regular = await schedule.regular(tx, key) or tx.now
+        due, now = min(regular, await schedule.next_extra(tx, key) or regular), tx.now
+    if now < due and regular - now <= 2 * interval:
+        return due - now
+    async with resident.db.write() as tx:
+        await consults.collect_replies(tx, resident.settings)
+        if not 0 < regular - now <= 2 * interval:  # it is due, or the clock was set back
+            await schedule.skip_to_next(tx, key, interval)
+    if now >= due:
+        await wake(resident, "clock" if now >= regular else "extra")
+    return 0

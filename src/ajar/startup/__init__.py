@@ -1,0 +1,1 @@
+"""Puts the parts of a house together and runs them."""

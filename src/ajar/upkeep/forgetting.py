@@ -1,0 +1,111 @@
+"""Carries out requests to be forgotten: one transaction through every package, then a sweep."""
+
+import asyncio
+import difflib
+from dataclasses import replace
+from functools import partial
+
+from ajar.bot import forgetting as door
+from ajar.council import forgetting as council
+from ajar.house.audit import alarms
+from ajar.house.database import Database, Transaction
+from ajar.house.database.migrate import older_copies
+from ajar.house.errors import AjarError, StorageError
+from ajar.house.home import Home
+from ajar.house.privacy import erasure, forgetting, members
+from ajar.house.privacy.following import follow
+from ajar.house.privacy.forgetting import Person, Request
+from ajar.house.text import one_line
+from ajar.learner import forgetting as learner
+from ajar.mailbox import forgetting as mail
+from ajar.mailbox import intake
+from ajar.pages import acts
+from ajar.residents import forgetting as residents
+from ajar.senses import forgetting as senses
+
+ALARM = "erasure"
+
+
+async def identify(tx: Transaction, sender: str) -> str:
+    """From an id, a bare Discord id or a name. An id wins, since anyone can take it as a name."""
+    known, given = await members.everyone(tx), one_line(sender, 200)
+    name = one_line(sender, intake.NAME_CHARACTERS)
+    found = {id_ for id_, _ in known if id_ in (given, f"discord:{given}")}
+    found = found or {id_ for id_, called in known if name and called == name}
+    if len(found) > 1:
+        raise AjarError(
+            f"Several people are called {given}. Give an id: {', '.join(sorted(found))}."
+        )
+    if not found:
+        spelt = {called.casefold(): called for _, called in known if called}
+        alike = [spelt[near] for near in difflib.get_close_matches(name.casefold(), spelt)]
+        hint = f" Did you mean {' or '.join(alike)}?" if alike else ""
+        raise AjarError(f"Nothing is stored under the name or id “{given}”.{hint}")
+    return found.pop()
+
+
+async def carry_out(home: Home, db: Database, *, running: bool) -> None:
+    """Does what can be done now. It waits for a wake, and for the council if it is `running`."""
+    async with db.read() as tx:
+        due = await _due(tx, home, running)
+    while due:
+        async with db.write() as tx:
+            if due := await _due(tx, home, running):
+                await _erase(tx, home, due[0])
+    async with db.read() as tx:
+        unswept = await forgetting.unswept(tx)
+    if unswept:
+        await db.sweep()
+        async with db.write() as tx:
+            for request in unswept:
+                await forgetting.swept(tx, request)
+
+
+async def _due(tx: Transaction, home: Home, running: bool) -> list[Request]:
+    """A turn, cycle or wake in progress would store again what it has read already."""
+    waiting = await forgetting.waiting(tx)
+    if waiting and ((running and await council.is_busy(tx)) or await residents.is_busy(tx, home)):
+        return [request for request in waiting if request.is_overdue(tx.now)]
+    return waiting
+
+
+async def _erase(tx: Transaction, home: Home, request: Request) -> None:
+    sender_id = request.sender_id
+    await intake.withdraw_all(tx, sender_id)
+    person, heard = await residents.take(tx, sender_id)
+    person |= await mail.take(tx, sender_id) | await council.take(tx, sender_id)
+    others = await members.names(tx)
+    # Anyone can take any name, so a new one counts only if it is nobody else's, and only for
+    # those who have left something here.
+    if request.name and person.names and request.name not in others:
+        person |= Person(frozenset([request.name]))
+    await door.take(tx, sender_id)
+    # A mention holds their id.
+    mention = {sender_id.removeprefix("discord:")} if sender_id.startswith("discord:") else set()
+    person = replace(person, names=frozenset(filter(None, person.names | mention)))
+
+    found = await follow(tx, person, others, await mail.from_inside(tx), heard)
+    clean, near = found.everywhere.apply, found.near_them.apply
+    await mail.scrub(tx, clean, partial(erasure.without, found.echoes, clean), near, heard)
+    await council.scrub(tx, clean, near, heard)
+    await residents.scrub(tx, clean, near, heard)
+    await learner.scrub(tx, clean)
+    copies = older_copies(home.database_file)
+    try:
+        await asyncio.to_thread(senses.scrub, home, clean)
+        for copy in copies:  # of an older format, which this version cannot erase from
+            copy.unlink()
+    except OSError as error:
+        raise StorageError(f"Cannot erase from {error.filename}: {error.strerror}.") from None
+    facts = {
+        "letters": len(person.letters),
+        "common_name": not person.names - mention <= found.everywhere.names,
+        "older_copies": len(copies),
+    }
+    first: dict[int, erasure.Clean] = dict.fromkeys(
+        await erasure.entries_from(tx, heard.wakes), near
+    )
+    first |= await acts.to_erase(tx, person.names, found.left)
+    entry = await erasure.erase(tx, found.left, clean, first, found.echoes, facts)
+    await alarms.clear(tx, ALARM)
+    await forgetting.erased(tx, request, entry)
