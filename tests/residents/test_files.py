@@ -6,7 +6,7 @@ import re
 import pytest
 
 from ajar.house.errors import AjarError
-from ajar.residents import files
+from ajar.residents.tools import files
 from tests.residents.living import plant, woken
 from tests.residents.mind import use
 

@@ -7,7 +7,7 @@ import pytest
 
 from ajar.house.audit import verify
 from ajar.house.audit.outcomes import Fault
-from ajar.residents import tools
+from ajar.residents.tools import builtin as tools
 from ajar.residents.wake import recover, wake
 from tests.council.story import asked, do, entries, sounding
 from tests.residents.living import journal, plant, posts, settled, woken
@@ -153,7 +153,7 @@ async def test_a_kill_after_her_answer_posts_it_once_at_the_next_start(sage, db,
         raise Killed
 
     with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr("ajar.residents.ending.wakes.end", dies)
+        patch.setattr("ajar.residents.wake.ending.wakes.end", dies)
         await woken(sage, use("write_journal", text="once"), "Good night.")
     assert await posts(db) == []
     await recover(sage)

@@ -5,7 +5,7 @@ import pytest
 from ajar.council.oversight import force
 from ajar.house.audit.purposes import OnLetter
 from ajar.residents import loop_watch, room
-from ajar.residents.tools import TOOLS
+from ajar.residents.tools.builtin import TOOLS
 from simulation.scripted import play, write
 from tests.council.story import (
     DOWN,

@@ -8,7 +8,7 @@ from pydantic_core import from_json
 
 from ajar.engines.tools import Conversation, Step, Tool, ToolEngine
 from ajar.house.audit.outcomes import Fault
-from ajar.residents.ending import Ended
+from ajar.residents.wake.ending import Ended
 
 Shape = Literal["natural", "forced"]
 SHAPES: tuple[Shape, ...] = ("natural", "forced")

@@ -13,9 +13,10 @@ from ajar.house.prompts.prompt import Block, note, system, user
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.settings.residents import COUNCIL
 from ajar.house.text import counted, one_line
-from ajar.residents import changes, consults, memory, plaza, room, schedule, toolbox, wakes
+from ajar.residents import changes, consults, memory, plaza, room, schedule, wakes
 from ajar.residents.resident import Resident
 from ajar.residents.space import NOTE_TOKENS, Space
+from ajar.residents.tools import toolbox
 from ajar.residents.wakes import Shown, Wake
 
 OPENING_SHARE = 0.7

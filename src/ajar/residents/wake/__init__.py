@@ -17,12 +17,13 @@ from ajar.house.database import Transaction
 from ajar.house.privacy import forgetting
 from ajar.house.prompts.prompt import Block, note
 from ajar.house.prompts.write_paths import WritePath
-from ajar.residents import consults, loop_watch, room, schedule, toolbox, wakes
-from ajar.residents.ending import Ended, end
-from ajar.residents.opening import opening, steps_left
+from ajar.residents import consults, loop_watch, room, schedule, wakes
 from ajar.residents.resident import Resident
 from ajar.residents.space import NOTE_TOKENS, Space
-from ajar.residents.tools import Use
+from ajar.residents.tools import toolbox
+from ajar.residents.tools.builtin import Use
+from ajar.residents.wake.ending import Ended, end
+from ajar.residents.wake.opening import opening, steps_left
 from ajar.residents.wakes import Cause, Destination, Wake
 
 RESULT_TOKENS = MESSAGE_TOKENS + NOTE_TOKENS

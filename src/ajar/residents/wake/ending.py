@@ -9,8 +9,9 @@ from ajar.house.audit.purposes import Purpose
 from ajar.house.database import Transaction
 from ajar.mailbox import outbox
 from ajar.mailbox.letter import Address
-from ajar.residents import consults, memory, plaza, reading, room, schedule, wakes
+from ajar.residents import consults, memory, plaza, room, schedule, wakes
 from ajar.residents.resident import Resident
+from ajar.residents.tools import room as reading
 from ajar.residents.wakes import Ending, ToolStep, Wake
 
 

@@ -13,9 +13,11 @@ from ajar.house.prompts.prompt import Block, note
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.settings.residents import COUNCIL
 from ajar.house.text import counted, one_line
-from ajar.residents import files, memory, plaza, reading, schedule, wakes
+from ajar.residents import memory, plaza, schedule, wakes
 from ajar.residents.resident import Resident
 from ajar.residents.space import NOTE_TOKENS, Space
+from ajar.residents.tools import files
+from ajar.residents.tools import room as reading
 from ajar.residents.wakes import Wake
 from ajar.senses import culture
 

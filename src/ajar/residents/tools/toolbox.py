@@ -15,7 +15,7 @@ from ajar.house.text import one_line
 from ajar.residents import wakes
 from ajar.residents.resident import Resident
 from ajar.residents.space import NOTE_TOKENS
-from ajar.residents.tools import TOOLS, Arguments, Use
+from ajar.residents.tools.builtin import TOOLS, Arguments, Use
 from ajar.residents.wakes import ToolStep
 
 log = logging.getLogger(__name__)
