@@ -24,6 +24,7 @@ from ajar.house.audit import calls, record
 from ajar.house.audit.calls import Occasion, Question
 from ajar.house.audit.outcomes import Outcome, Spoke, name_of, words_of
 from ajar.house.audit.purposes import Purpose
+from ajar.house.privacy import forgetting
 from ajar.house.prompts.prompt import Block, Prompt, assistant, note, system, user
 from ajar.house.prompts.write_paths import WritePath
 
@@ -103,14 +104,14 @@ def _seed_prompt(nova: Nova, asked: Prompt, answer: str) -> Prompt:
 
 
 async def _begin(nova: Nova) -> tuple[Occasion, Brief, int]:
-    """Also returns how many erasures there have been."""
+    """Also returns how many people have been forgotten."""
     async with nova.db.write() as tx:
         her_seed = await seed.planted(tx, nova.settings)
         items = await opened.since_last_cycle(tx)
         sent = await wire.unanswered(tx, "council")
         begun = cycles.Begun(her_seed.id, items[0].id if items else 0, sent.id if sent else None)
         cycle = Occasion("cycle", await cycles.begin(tx, begun))
-        erasures = await record.count(tx, record.Kind.ERASURE)
+        erasures = await forgetting.carried_out(tx)
     lead = "The executive sent the council this message, and waits for its answer:"
     block = Block(WritePath.TRANSMISSION, EXECUTIVE, sent.text, lead, "quoted") if sent else None
     return cycle, Brief(her_seed.block, items, block), erasures
@@ -120,7 +121,7 @@ async def _is_overtaken(nova: Nova, cycle: Occasion, erasures: int) -> bool:
     """What a cycle holds in memory may have been erased since, and must not be stored again."""
     async with nova.db.read() as tx:
         ended = cycle.number not in await cycles.unended(tx)
-        return ended or await record.count(tx, record.Kind.ERASURE) > erasures
+        return ended or await forgetting.carried_out(tx) > erasures
 
 
 async def end_cycle(nova: Nova, number: int) -> None:

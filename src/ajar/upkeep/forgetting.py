@@ -17,13 +17,15 @@ from ajar.house.privacy.following import follow
 from ajar.house.privacy.forgetting import Person, Request
 from ajar.house.text import one_line
 from ajar.learner import forgetting as learner
+from ajar.mailbox import deletion, intake
 from ajar.mailbox import forgetting as mail
-from ajar.mailbox import intake
 from ajar.pages import acts
 from ajar.residents import forgetting as residents
 from ajar.senses import forgetting as senses
 
 ALARM = "erasure"
+DELETIONS_SLOWER = 10
+"""Letters are deleted far more often than people are forgotten, so their sweeps are rarer."""
 
 
 async def identify(tx: Transaction, sender: str) -> str:
@@ -53,11 +55,25 @@ async def carry_out(home: Home, db: Database, *, running: bool) -> None:
             if due := await _due(tx, home, running):
                 await _erase(tx, home, due[0])
     async with db.read() as tx:
-        unswept = await forgetting.unswept(tx)
-    if unswept:
+        deleted = await deletion.unfinished(tx)
+    if deleted:
+        async with db.write() as tx:
+            await deletion.finish(tx, deleted)
+    await _sweep(db)
+
+
+async def _sweep(db: Database) -> None:
+    async with db.read() as tx:
+        requests = await forgetting.unswept(tx)
+        apart = 0 if requests else DELETIONS_SLOWER * await forgetting.pace(tx)
+        letters = await deletion.unswept(tx, apart)
+    if requests or letters:
+        async with db.write() as tx:
+            await erasure.merge_indexes(tx)
         await db.sweep()
         async with db.write() as tx:
-            for request in unswept:
+            await deletion.swept(tx, letters)
+            for request in requests:
                 await forgetting.swept(tx, request)
 
 
@@ -86,7 +102,9 @@ async def _erase(tx: Transaction, home: Home, request: Request) -> None:
 
     found = await follow(tx, person, others, await mail.from_inside(tx), heard)
     clean, near = found.everywhere.apply, found.near_them.apply
-    await mail.scrub(tx, clean, partial(erasure.without, found.echoes, clean), near, heard)
+    unechoed = partial(erasure.without, found.echoes, clean)
+    await erasure.scrub(tx, unechoed, "alarms", "message")
+    await mail.scrub(tx, clean, unechoed, near, heard)
     await council.scrub(tx, clean, near, heard)
     await residents.scrub(tx, clean, near, heard)
     await learner.scrub(tx, clean)
@@ -106,6 +124,7 @@ async def _erase(tx: Transaction, home: Home, request: Request) -> None:
         await erasure.entries_from(tx, heard.wakes), near
     )
     first |= await acts.to_erase(tx, person.names, found.left)
-    entry = await erasure.erase(tx, found.left, clean, first, found.echoes, facts)
+    bodies = await erasure.cleaned_bodies(tx, unechoed, first)
+    entry = await erasure.erase(tx, found.left, bodies, facts)
     await alarms.clear(tx, ALARM)
     await forgetting.erased(tx, request, entry)

@@ -3,7 +3,6 @@
 import json
 import secrets
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import partial
 
 from ajar.house.audit import record
 from ajar.house.database import Transaction
@@ -18,27 +17,12 @@ Change = tuple[str, int, str]
 async def erase(
     tx: Transaction,
     left: Mapping[int, str | None],
-    clean: Clean,
-    first: Mapping[int, Clean],
-    echoes: Collection[str],
+    bodies: Mapping[int, str],
     facts: Mapping[str, object],
 ) -> int:
-    """Gives each text what is `left` of it, and returns the entry that puts this on the record.
-
-    Every body goes through `clean`, and those of the entries in `first` through theirs before it.
-    `echoes` are what models and servers said about a letter, which bodies and alarms repeat.
-    """
-    clean = partial(without, echoes, clean)
+    """Gives each text and body what is left of it. Returns the entry that puts this on record."""
     made = [await _of_text(tx, text, remains) for text, remains in left.items()]
-    bodies = []
-    async for rows in tx.batches("SELECT seq, body FROM record_bodies"):
-        for seq, body in rows:
-            new = in_json(clean, in_json(first[seq], body) if seq in first else body)
-            if new != body:
-                bodies.append((seq, new))
-    made = sorted(made + [await _of_body(tx, seq, body) for seq, body in bodies])
-    await scrub(tx, clean, "alarms", "message")
-
+    made = sorted(made + [await _of_body(tx, seq, body) for seq, body in bodies.items()])
     counts = {"texts": len(left), "bodies": len(bodies), "changes": record.digest(made)}
     entry = await record.append(tx, record.Kind.ERASURE, record.HOUSE, {**facts, **counts})
     await tx.run(
@@ -47,9 +31,38 @@ async def erase(
         entry,
         json.dumps(made),
     )
-    # FTS5 only masks a deleted word, until its segments are merged.
-    await tx.run("INSERT INTO texts_index (texts_index) VALUES ('optimize')")
     return entry
+
+
+async def cleaned_bodies(
+    tx: Transaction, clean: Clean, first: Mapping[int, Clean]
+) -> dict[int, str]:
+    """Those that `clean` changes. The entries in `first` go through their own before it."""
+    bodies = {}
+    async for rows in tx.batches("SELECT seq, body FROM record_bodies"):
+        for seq, body in rows:
+            new = in_json(clean, in_json(first[seq], body) if seq in first else body)
+            if new != body:
+                bodies[seq] = new
+    return bodies
+
+
+async def echoes_of(tx: Transaction, letters: Collection[int]) -> list[str]:
+    """Her refusals of these letters, and faults that may quote one. Bodies and alarms hold them."""
+    rows = await tx.rows(
+        "SELECT DISTINCT text FROM texts JOIN calls ON calls.id = call"
+        f" WHERE letter {among(letters)} AND text IS NOT NULL"
+        " AND (texts.id = cause OR texts.id = words AND outcome = 'refused')"
+        " ORDER BY length(text) DESC"
+    )
+    # What was also said with no letter in view, such as "cannot reach the server", tells nothing.
+    return [text for (text,) in rows if not await text_store.find(tx, text)]
+
+
+async def merge_indexes(tx: Transaction) -> None:
+    """FTS5 only masks a deleted word, until its segments are merged."""
+    for (index,) in await tx.rows("SELECT name FROM sqlite_schema WHERE sql LIKE '%USING fts5%'"):
+        await tx.run(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
 
 
 async def entries_from(tx: Transaction, wakes: Iterable[int]) -> list[int]:

@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from ajar.house.audit import calls
 from ajar.house.audit.trace import as_phrase
 from ajar.house.database import Transaction
+from ajar.house.privacy.erasure import echoes_of
 from ajar.house.privacy.forgetting import Heard, Person
 from ajar.house.privacy.redaction import (
     RUN,
@@ -25,7 +26,7 @@ from ajar.house.privacy.redaction import (
     standing_alone,
     words_in,
 )
-from ajar.house.prompts import blocks, text_store
+from ajar.house.prompts import blocks
 
 NAME_COINCIDENCES = 2
 """A name is still theirs alone if so many texts hold it for no reason of theirs."""
@@ -89,7 +90,7 @@ async def follow(
     theirs_alone = person.shown - person.others_shown
     whole = await _texts(tx, "id", theirs_alone) + await _texts(tx, "letter", person.letters)
     left |= dict.fromkeys(row["id"] for row in whole)
-    return Found(everywhere, near_them, left, await _echoes(tx, person.letters))
+    return Found(everywhere, near_them, left, await echoes_of(tx, person.letters))
 
 
 def _bare(name: str) -> Phrase:
@@ -199,18 +200,6 @@ async def _walk(
         if follows:
             derived.add(holder["id"])
         yield holder, follows
-
-
-async def _echoes(tx: Transaction, letters: Collection[int]) -> list[str]:
-    rows = await tx.rows(
-        "SELECT DISTINCT text FROM texts JOIN calls ON calls.id = call"
-        " WHERE letter IN (SELECT value FROM json_each(?)) AND text IS NOT NULL"
-        " AND (texts.id = cause OR texts.id = words AND outcome = 'refused')"
-        " ORDER BY length(text) DESC",
-        json.dumps(list(letters)),
-    )
-    # What was also said with no letter in view, such as "cannot reach the server", tells nothing.
-    return [text for (text,) in rows if not await text_store.find(tx, text)]
 
 
 async def _texts(tx: Transaction, column: str, among: Collection[int]) -> list[sqlite3.Row]:

@@ -67,8 +67,7 @@ async def ask(
     """Each erasure rewrites the database, so `paced` ones keep further apart as that grows."""
     due = tx.now
     if paced and (last := await tx.value("SELECT max(at) FROM forgettings WHERE entry")):
-        size = await tx.value("PRAGMA page_count") * await tx.value("PRAGMA page_size")
-        due = max(due, min(last, due) + size / PACE_BYTES_A_SECOND)
+        due = max(due, min(last, due) + await pace(tx))
     return int(
         await tx.value(
             "INSERT INTO forgettings (at, sender_id, name) VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
@@ -78,6 +77,16 @@ async def ask(
             name,
         )
     )
+
+
+async def pace(tx: Transaction) -> float:
+    """The seconds between two rewrites of the database that members cause."""
+    size = await tx.value("PRAGMA page_count") * await tx.value("PRAGMA page_size")
+    return float(size / PACE_BYTES_A_SECOND)
+
+
+async def carried_out(tx: Transaction) -> int:
+    return int(await tx.value("SELECT count(entry) FROM forgettings"))
 
 
 async def waiting(tx: Transaction) -> list[Request]:

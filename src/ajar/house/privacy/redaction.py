@@ -26,6 +26,11 @@ def runs_in(words: Phrase) -> Iterator[Phrase]:
     return zip(*(words[start:] for start in range(RUN)), strict=False)
 
 
+def quotations_of(words: Phrase) -> Iterable[Phrase]:
+    """A message's runs, or the whole of one that is shorter than a run and longer than a word."""
+    return [words] if 1 < len(words) < RUN else runs_in(words)
+
+
 def spellings(name: str) -> set[str]:
     """As it is, and as it is inside a JSON string."""
     return {name, name.replace("\\", "\\\\").replace('"', '\\"')}

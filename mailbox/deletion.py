@@ -1,0 +1,115 @@
+"""Erases one letter's text, in whatever state it is, when its sender deletes it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection
+from functools import partial
+
+from ajar.house.audit.trace import as_phrase
+from ajar.house.database import Transaction
+from ajar.house.privacy import erasure
+from ajar.house.privacy.erasure import among
+from ajar.house.privacy.redaction import Phrase, Redaction, quotations_of, words_in
+from ajar.house.prompts.text_store import ERASED
+
+_PARTS = "post IN (SELECT id FROM posts WHERE key {})".format
+
+
+async def erase_letter(tx: Transaction, letter: int) -> None:
+    """A waiting letter is withdrawn. A reply that is still queued goes out without quotations."""
+    await tx.run(
+        "UPDATE letters SET state = 'withdrawn' WHERE id = ? AND state = 'waiting'", letter
+    )
+    body = await tx.value("DELETE FROM letter_bodies WHERE letter = ? RETURNING body", letter)
+    phrases = await _telling(tx, letter, body or "")
+    await tx.run(
+        "INSERT OR IGNORE INTO deleted_letters (letter, turn, phrases)"
+        " SELECT ?, coalesce(max(id), 0), ? FROM turns",
+        letter,
+        json.dumps(sorted(phrases)),
+    )
+    # A part that has been tried is looked for on Discord by its text, so that must not change.
+    untried = f"{_PARTS(among([f'reply:{letter}']))} AND tried_at IS NULL"
+    await erasure.scrub(tx, Redaction(phrases=phrases).apply, "post_parts", "text", where=untried)
+    await _erase(tx, [letter], {})
+
+
+async def unfinished(tx: Transaction) -> list[int]:
+    """Deleted letters that no turn can be reading any more, and whose replies have gone out."""
+    rows = await tx.rows(
+        "SELECT letter FROM deleted_letters WHERE swept_at IS NULL AND phrases IS NOT NULL"
+        " AND NOT EXISTS (SELECT 1 FROM turns WHERE outcome IS NULL AND id <= turn)"
+        " AND NOT EXISTS (SELECT 1 FROM posts WHERE key = 'reply:' || letter AND state = 'queued')"
+    )
+    return [letter for (letter,) in rows]
+
+
+async def finish(tx: Transaction, letters: Collection[int]) -> None:
+    """Erases what was stored of them meanwhile, and quotations in her replies to their senders."""
+    by_sender: dict[str, set[Phrase]] = defaultdict(set)
+    for sender_id, phrases in await tx.rows(
+        "SELECT sender_id, phrases FROM deleted_letters JOIN letters ON id = letter"
+        f" WHERE letter {among(letters)} AND phrases != '[]'"
+    ):
+        by_sender[sender_id].update(map(tuple, json.loads(phrases)))
+    left: dict[int, str | None] = {}
+    for sender_id, phrases in by_sender.items():
+        clean = Redaction(phrases=frozenset(phrases)).apply
+        rows = await tx.rows("SELECT id FROM letters WHERE sender_id = ?", sender_id)
+        theirs, posts = among(id_ for (id_,) in rows), among(f"reply:{id_}" for (id_,) in rows)
+        await erasure.scrub(tx, clean, "replies", "text", where=f"letter {theirs}")
+        sent = f"{_PARTS(posts)} AND (message_id IS NOT NULL OR tried_at IS NULL)"
+        await erasure.scrub(tx, clean, "post_parts", "text", where=sent)
+        for id_, text in await tx.rows(
+            f"SELECT id, text FROM texts WHERE letter {theirs} AND path IS NULL AND text NOT NULL"
+        ):
+            if (remains := clean(text)) != text:
+                left[id_] = remains
+    replies = _PARTS(among(f"reply:{letter}" for letter in letters))
+    await tx.run(f"UPDATE post_parts SET text = ? WHERE {replies}", ERASED)
+    await _erase(tx, letters, left)
+    await tx.run(f"UPDATE deleted_letters SET phrases = NULL WHERE letter {among(letters)}")
+
+
+async def unswept(tx: Transaction, seconds_apart: float) -> list[int]:
+    """Finished letters that the file's free space may still hold, once a sweep is due."""
+    last = await tx.value("SELECT max(swept_at) FROM deleted_letters")
+    if last is not None and 0 <= tx.now - last < seconds_apart:
+        return []
+    rows = await tx.rows(
+        "SELECT letter FROM deleted_letters WHERE swept_at IS NULL AND phrases IS NULL"
+    )
+    return [letter for (letter,) in rows]
+
+
+async def swept(tx: Transaction, letters: Collection[int]) -> None:
+    await tx.run(f"UPDATE deleted_letters SET swept_at = ? WHERE letter {among(letters)}", tx.now)
+
+
+async def _telling(tx: Transaction, letter: int, body: str) -> frozenset[Phrase]:
+    """Its runs of words, and each word that it brought into the house. None if it stayed sealed."""
+    if not await tx.row("SELECT 1 FROM texts WHERE letter = ?", letter):
+        return frozenset()
+    said = words_in(body)
+    new = await tx.rows(
+        "SELECT key FROM json_each(?) WHERE ? = (SELECT letter FROM texts WHERE id = ("
+        " SELECT rowid FROM texts_index WHERE texts_index MATCH value ORDER BY rowid LIMIT 1))",
+        json.dumps({word: as_phrase(word) for word in said}),
+        letter,
+    )
+    return frozenset({*quotations_of(said), *((word,) for (word,) in new)})
+
+
+async def _erase(tx: Transaction, letters: Collection[int], left: dict[int, str | None]) -> None:
+    """Her replies, and every stored prompt and output of these letters, with `left` beside them."""
+    await tx.run(f"DELETE FROM replies WHERE letter {among(letters)}")
+    rows = await tx.rows(f"SELECT id FROM texts WHERE letter {among(letters)} AND text NOT NULL")
+    bodies = {}
+    if echoes := await erasure.echoes_of(tx, letters):
+        clean = partial(erasure.without, echoes, str)
+        alarms = "post IN (SELECT id FROM posts WHERE purpose = 'alarm')"
+        await erasure.scrub(tx, clean, "alarms", "message")
+        await erasure.scrub(tx, clean, "post_parts", "text", where=alarms)
+        bodies = await erasure.cleaned_bodies(tx, clean, {})
+    if left := left | dict.fromkeys(id_ for (id_,) in rows):
+        await erasure.erase(tx, left, bodies, {"deleted_letters": len(letters)})
