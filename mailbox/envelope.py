@@ -16,7 +16,7 @@ class Envelope:
     names: tuple[str, ...]
     """The few who have waited longest."""
     unanswered: int
-    """Letters that she was shown and left, which she could shelve."""
+    """Letters that she saw and left, which she could shelve."""
 
     def __str__(self) -> str:
         names = [json.dumps(name, ensure_ascii=False) for name in self.names]
@@ -32,8 +32,7 @@ async def waiting_count(tx: Transaction) -> int:
 async def envelope(tx: Transaction) -> Envelope | None:
     """None when no letter waits."""
     ((letters, senders, unanswered),) = await tx.rows(
-        "SELECT count(*), count(DISTINCT sender_id), count(shown_turn) FROM letters"
-        " WHERE state = 'waiting'"
+        "SELECT count(*), count(DISTINCT sender_id), sum(seen) FROM letters WHERE state = 'waiting'"
     )
     if not letters:
         return None

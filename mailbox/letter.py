@@ -27,5 +27,8 @@ class Letter:
     characters: int
     state: State
     shown_turn: int | None
+    """When it was last put before her, even if that call failed."""
+    seen: bool
+    """She has had it as it now stands, and left it unanswered."""
     read_turn: int | None
     address: Address | None

@@ -80,17 +80,39 @@ async def answer(tx: Transaction, letter: Letter, turn: int, author: str, reply:
         await outbox.queue(tx, f"reply:{letter.id}", "reply", author, letter.address, reply)
 
 
-async def leave(tx: Transaction, letter: Letter, turn: int) -> None:
-    """It was put before her and got no answer, so it stays unread and goes to the back."""
-    await tx.run("UPDATE letters SET shown_turn = ? WHERE id = ?", turn, letter.id)
+async def keep_as_read(tx: Transaction, letter: Letter, read: str) -> None:
+    """Undoes an edit that came while she wrote, and lets the new text wait as a letter of its own.
+
+    That one takes the key, so that further edits reach it. This one's key becomes `key#id`.
+    """
+    row = dict((await tx.rows("SELECT * FROM letters WHERE id = ?", letter.id))[0])
+    await tx.run(
+        "UPDATE letters SET key = key || '#' || id, characters = ? WHERE id = ?",
+        len(read),
+        letter.id,
+    )
+    row |= {"id": None, "at": tx.now, "shown_turn": None, "seen": 0}
+    edit = await tx.value(
+        f"INSERT INTO letters ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) RETURNING id",
+        *row.values(),
+    )
+    await tx.run("UPDATE letter_bodies SET letter = ? WHERE letter = ?", edit, letter.id)
+    await tx.run("INSERT INTO letter_bodies (letter, body) VALUES (?, ?)", letter.id, read)
+    await note(tx, edit, "stored")
+
+
+async def leave(tx: Transaction, letter: Letter, turn: int, *, seen: bool) -> None:
+    """It got no answer, so it stays unread and goes to the back, whether or not she saw it."""
+    await tx.run(
+        "UPDATE letters SET shown_turn = ?, seen = seen OR ? WHERE id = ?", turn, seen, letter.id
+    )
     await _served(tx, letter)
 
 
 async def shelve(tx: Transaction, turn: int, name: str) -> None:
-    """Sets down every letter that she was shown and left, and tells the senders."""
+    """Sets down every letter that she saw and left, and tells the senders."""
     rows = await tx.rows(
-        "UPDATE letters SET state = 'shelved' WHERE state = 'waiting' AND shown_turn IS NOT NULL"
-        " RETURNING *"
+        "UPDATE letters SET state = 'shelved' WHERE state = 'waiting' AND seen RETURNING *"
     )
     for letter in map(shelf.from_row, rows):
         await note(tx, letter.id, "shelved", turn)

@@ -20,6 +20,7 @@ def from_row(row: sqlite3.Row) -> Letter:
         row["characters"],
         row["state"],
         row["shown_turn"],
+        bool(row["seen"]),
         row["read_turn"],
         None if address == Address() else address,
     )

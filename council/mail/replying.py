@@ -10,7 +10,7 @@ from ajar.council.turn.moves import Move
 from ajar.engines.fitting import NOTE_TOKENS, room_beside, shared
 from ajar.house.audit import calls
 from ajar.house.audit.calls import Call, Occasion, Question, StoredBlock
-from ajar.house.audit.outcomes import words_of
+from ajar.house.audit.outcomes import Fault, words_of
 from ajar.house.audit.purposes import OnLetter, Purpose
 from ajar.house.database import Transaction
 from ajar.house.prompts.prompt import Block, Prompt, cost, note, system, user
@@ -18,6 +18,7 @@ from ajar.house.prompts.write_paths import WritePath
 from ajar.house.text import counted, split
 from ajar.mailbox import reading, shelf
 from ajar.mailbox.envelope import waiting_count
+from ajar.mailbox.letter import Letter
 from ajar.mailbox.reading import Unsealed
 
 LETTERS_AT_ONCE = {"OPEN": 3, "SKIP": 1}
@@ -45,12 +46,22 @@ async def read_mail(nova: Nova, turn: Occasion, move: Move) -> tuple[list[Block]
             made = await calls.during(tx, turn)
             await settle(tx, nova.name, turn.number, made)
         nova.bell.ring()
-    replies = [reply_to(subject, made) for subject in last_calls(made)]
-    told_of = f"You opened your mailbox and answered {counted(sum(map(bool, replies)), 'letter')}."
-    if left := replies.count(None):
-        told_of += f" {left} got no answer, and can be opened again or shelved."
+    async with nova.db.read() as tx:
+        read = [await shelf.find(tx, subject.id) for subject in last_calls(made)]
+    return [note(_told(read))], None
+
+
+def _told(read: Sequence[Letter]) -> str:
+    answered = sum(letter.state == "answered" for letter in read)
+    waiting = [letter for letter in read if letter.state == "waiting"]
+    left = sum(letter.seen for letter in waiting)
+    told = f"You opened your mailbox and answered {counted(answered, 'letter')}."
+    if left:
+        told += f" {left} got no answer, and can be opened again or shelved."
+    if unseen := len(waiting) - left:
+        told += f" {unseen} did not reach you as written, and can be opened again."
     # Unless she is told, a small model makes up what the letters said.
-    return [note(f"{told_of} Letters are private, so you no longer have their words.")], None
+    return f"{told} Letters are private, so you no longer have their words."
 
 
 async def settle(tx: Transaction, name: str, turn: int, made: Sequence[Call]) -> None:
@@ -59,11 +70,33 @@ async def settle(tx: Transaction, name: str, turn: int, made: Sequence[Call]) ->
         letter = await shelf.find(tx, subject.id)
         if letter.shown_turn == turn:
             continue
-        await consent.settle(tx, name, turn, [call for call in made if call.subject == subject])
+        about = [call for call in made if call.subject == subject]
+        await consent.settle(tx, name, turn, about)
+        if (unsealed := await reading.unseal(tx, letter)) is None:
+            continue
+        read = await _as_read(tx, about, unsealed.body)
         if (reply := reply_to(subject, made)) is None:
-            await reading.leave(tx, letter, turn)
-        else:
-            await reading.answer(tx, letter, turn, name, reply)
+            await reading.leave(tx, letter, turn, seen=_left_it(about) and read == unsealed.body)
+            continue
+        if read != unsealed.body:
+            await reading.keep_as_read(tx, letter, read)
+        await reading.answer(tx, letter, turn, name, reply)
+
+
+def _left_it(about: Sequence[Call]) -> bool:
+    """Whether her own silence ended the reading, and no fault, stop or limit of the house's."""
+    failed = any(isinstance(call.outcome, Fault) for call in about)
+    return not (failed or words_of(about[-1].outcome) or "cut" in about[-1].detail)
+
+
+async def _as_read(tx: Transaction, about: Sequence[Call], body: str) -> str:
+    """The letter as her stored prompts held it, or `body` if no edit has changed what she read."""
+    read = ""
+    for call in about:
+        if call.purpose in (Purpose.NOTES, Purpose.REPLY):
+            *_, given = await calls.prompt_of(tx, call.id)
+            read += "".join([b.text for b in given.blocks if b.path == WritePath.LETTER.label][1:])
+    return body if about[-1].purpose is not Purpose.REPLY and body.startswith(read) else read
 
 
 def holds_letter(blocks: Sequence[StoredBlock]) -> bool:

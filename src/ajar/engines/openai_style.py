@@ -116,7 +116,8 @@ class OpenAIStyleEngine:
         prompt_tokens = size(self, prompt)
         if prompt_tokens >= self.context:
             return Fault(f"the prompt does not fit a context of {self.context} tokens")
-        settings = {"temperature": round(min(self._model.temperature + sampling.warmer, 2), 2)}
+        warmth = min(max(self._model.temperature + sampling.warmer, 0), 2)
+        settings = {"temperature": round(warmth, 2)}
         if sampling.presence_penalty:
             settings["presence_penalty"] = sampling.presence_penalty
         request = {

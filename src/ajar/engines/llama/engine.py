@@ -39,7 +39,8 @@ class LlamaEngine:
         steps = self._steps(prompt)
         if isinstance(steps, Fault):
             return steps
-        dice = Dice(round(self._model.temperature + sampling.warmer, 2), sampling.presence_penalty)
+        warmth = round(max(self._model.temperature + sampling.warmer, 0), 2)
+        dice = Dice(warmth, sampling.presence_penalty)
         return await self.generate(steps, _CLAUSE if sampling.one_clause else dice)
 
     async def generate(self, steps: list[Step], dice: Dice) -> Answer | Fault:

@@ -42,6 +42,8 @@ class WritePath(Enum):
         PRIVATE,
     )
     NOTES = Verdict.OWN, "Her notes between the parts of a long letter.", PRIVATE
+    REPLIED_TO = Verdict.OWN, "The post that a letter replies to, which comes with it.", PRIVATE
+    CONCLUSION = Verdict.OWN, "The answer that she gave in her last deep cycle."
     TRANSMISSION = Verdict.OWN, "What she sent to her own council on the wire."
     RESIDENT_STATE = Verdict.OWN, "The state that a resident wrote for her later wakes."
     RESIDENT_JOURNAL = Verdict.OWN, "A resident's newest journal entry."
@@ -61,6 +63,8 @@ class WritePath(Enum):
         Verdict.CONTAINER,
         "The guide is read without an order, or reshuffled each cycle, so no line comes first.",
     )
+    REPLY_SAMPLING = Verdict.CONTAINER, "A lower temperature for replies, so that she invents less."
+    TIME = Verdict.GREY, "The date and time, and a letter's age, when she replies to it."
     SAMPLING = Verdict.GREY, "The model and the sampling settings that the operator chose."
     ROLE = Verdict.GREY, "The role prompts."
     FRAME = Verdict.GREY, "The house's wording of each question, and its notes on what is left out."
