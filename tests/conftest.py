@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from ajar.engines import encoder
 from ajar.house.database import Database
 from ajar.house.home import Home
 from simulation.clock import FakeClock
@@ -20,6 +21,14 @@ def no_real_house(monkeypatch, tmp_path):
     monkeypatch.delenv("DISCORD_TOKEN", raising=False)
     monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
     monkeypatch.setenv("AJAR_HOME", str(tmp_path / "house"))
+    monkeypatch.setenv("AJAR_ENCODER", str(tmp_path / "no encoder"))
+
+
+@pytest.fixture
+async def with_encoder(no_real_house, monkeypatch):
+    """The real sentence encoder, which is downloaded once. Other tests go without it."""
+    monkeypatch.delenv("AJAR_ENCODER")
+    await encoder.fetch()
 
 
 @pytest.fixture

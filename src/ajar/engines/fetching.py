@@ -7,12 +7,13 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import filelock
 import huggingface_hub as hub
 import platformdirs
-from huggingface_hub.errors import HfHubHTTPError
 
 from ajar.engines.families import family_of
 from ajar.house.errors import AjarError
@@ -44,16 +45,31 @@ def fetch(model: ModelSettings) -> Path:
     A file gets its final name only when whole, so an interrupted fetch is simply run again.
     """
     repo, target = str(model.repo), cached_file(model)
-    folder = target.parent
-    if target.exists():
-        return target
+    if not target.exists():
+        with _fetching(repo):
+            if not target.exists():
+                _fetch(repo, model, target)
+    return target
+
+
+def fetch_files(repo: str, names: list[str]) -> None:
+    """Puts these files, as they are and in this order, in the repository's cache folder."""
+    with _fetching(repo):
+        _download(repo, names, cache_folder(repo), converts=False)
+
+
+@contextmanager
+def _fetching(repo: str) -> Iterator[None]:
+    """Lets one process fetch at a time, and explains a failure."""
+    from huggingface_hub.errors import HfHubHTTPError  # slow to import
+
+    folder = cache_folder(repo)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(folder / "fetch.lock"):
-            if not target.exists():
-                for stale in (*folder.rglob("*.incomplete"), *folder.glob("*.partial")):
-                    stale.unlink()
-                _fetch(repo, model, target)
+            for stale in (*folder.rglob("*.incomplete"), *folder.glob("*.partial")):
+                stale.unlink()
+            yield
     except AjarError:
         raise
     except HfHubHTTPError as error:
@@ -66,7 +82,6 @@ def fetch(model: ModelSettings) -> Path:
             f"Could not fetch {repo}: {one_line(str(error), 200)}. "
             "Check the network and the disk, then run again; finished files are kept."
         ) from None
-    return target
 
 
 def _fetch(repo: str, model: ModelSettings, target: Path) -> None:

@@ -1,0 +1,188 @@
+"""The multilingual sentence encoder that the whole process shares: BERT, in numpy.
+
+Run as `python -m ajar.engines.encoder`, it fetches the model. A failure's cause goes to
+standard output.
+"""
+
+import asyncio
+import json
+import mmap
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ajar.engines.fetching import cache_folder, fetch_files
+from ajar.house.errors import AjarError
+from ajar.house.text import storable
+from ajar.house.threads import detached
+
+REPO = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+VOCABULARY, WEIGHTS = "sentencepiece.bpe.model", "model.safetensors"
+WIDTH, HEADS, LAYERS = 384, 12, 12
+TOKENS = 128
+"""What it was trained on. It does not read past them."""
+BATCH = 16
+
+T = TypeVar("T")
+Vectors = NDArray[np.float32]
+
+_loading = threading.Lock()
+
+
+class Encoder:
+    """Safe to use from any thread."""
+
+    def __init__(self, folder: Path) -> None:
+        from sentencepiece import SentencePieceProcessor
+        from threadpoolctl import threadpool_limits
+
+        self._pieces = SentencePieceProcessor(str(folder / VOCABULARY))
+        self._tensors = _mapped(folder / WEIGHTS)
+        # BLAS would start a thread a core, and they spin against those of the chat model.
+        threadpool_limits(1, "blas")
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """A row of length 1 for each text, so that a dot product is a cosine."""
+        means = np.array([one.mean(axis=0) for one in self.by_token(texts)]).reshape(-1, WIDTH)
+        unit: Vectors = means / np.linalg.norm(means, axis=1, keepdims=True)
+        return unit
+
+    def by_token(self, texts: Sequence[str]) -> Iterator[Vectors]:
+        """For each text, a row for each of its tokens."""
+        for start in range(0, len(texts), BATCH):
+            yield from self._read([self.tokens(text) for text in texts[start : start + BATCH]])
+
+    def tokens(self, text: str) -> list[int]:
+        """The model's ids are one above SentencePiece's, but for 3, the unknown piece."""
+        pieces = self._pieces.encode(storable(text[: 20 * TOKENS]))[: TOKENS - 2]
+        return [0, *(piece + 1 if piece else 3 for piece in pieces), 2]
+
+    def _read(self, batch: list[list[int]]) -> list[Vectors]:
+        """The texts lie end to end, with no padding. Only attention takes them apart."""
+        ends = np.cumsum([len(tokens) for tokens in batch])[:-1]
+        table = {
+            name: self._tensors[f"embeddings.{name}_embeddings.weight"]
+            for name in ("word", "position", "token_type")
+        }
+        x = np.concatenate([table["word"][t] + table["position"][: len(t)] for t in batch])
+        x = self._norm("embeddings", x + table["token_type"][0])
+        for n in range(LAYERS):
+            layer = f"encoder.layer.{n}"
+            asked = (
+                np.split(self._dense(f"{layer}.attention.self.{name}", x), ends)
+                for name in ("query", "key", "value")
+            )
+            heard = np.concatenate(list(map(_attend, *asked)))
+            x += self._dense(f"{layer}.attention.output.dense", heard)
+            x = self._norm(f"{layer}.attention.output", x)
+            wide = _gelu(self._dense(f"{layer}.intermediate.dense", x))
+            x = self._norm(f"{layer}.output", x + self._dense(f"{layer}.output.dense", wide))
+        return np.split(x, ends)
+
+    def _dense(self, name: str, x: Vectors) -> Vectors:
+        return x @ self._tensors[f"{name}.weight"].T + self._tensors[f"{name}.bias"]
+
+    def _norm(self, name: str, x: Vectors) -> Vectors:
+        x -= x.mean(axis=1, keepdims=True)
+        x /= np.sqrt((x * x).mean(axis=1, keepdims=True) + 1e-12)
+        scale, shift = (self._tensors[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        return x * scale + shift
+
+
+def folder() -> Path:
+    return Path(os.environ.get("AJAR_ENCODER") or cache_folder(REPO))
+
+
+def load() -> Encoder:
+    """The one encoder. It never fetches: without the model, it raises an error that says why."""
+    with _loading:
+        return _load(folder())
+
+
+async def use(work: Callable[[Encoder], T]) -> T | None:
+    """Does `work` off the event loop. None, at once, while the model cannot be had."""
+    if (folder() / WEIGHTS).exists():
+        with suppress(AjarError):
+            return await detached(lambda: work(load()), "encoder")
+    return None
+
+
+async def encode(texts: Sequence[str]) -> Vectors | None:
+    return await use(lambda encoder: encoder.encode(texts))
+
+
+async def fetch() -> None:
+    """Gets the model unless it is here. A process of its own does it, which a stop can end."""
+    try:
+        await detached(load, "encoder")
+    except AjarError:
+        if os.environ.get("AJAR_ENCODER"):
+            raise
+        pipes = asyncio.subprocess
+        process = await asyncio.create_subprocess_exec(
+            sys.executable, "-P", "-m", __name__, stdout=pipes.PIPE, stderr=pipes.DEVNULL
+        )
+        try:
+            cause, _ = await process.communicate()
+        except asyncio.CancelledError:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()
+            raise
+        if process.returncode:
+            raise AjarError(cause.decode().strip() or f"Fetching {REPO} was cut off.") from None
+        await detached(load, "encoder")
+
+
+@cache
+def _load(folder: Path) -> Encoder:
+    if not (folder / WEIGHTS).exists():
+        raise AjarError(f"{REPO} is not in {folder}.")
+    try:
+        encoder = Encoder(folder)
+        encoder.encode([""])
+    except (OSError, RuntimeError, ValueError, LookupError) as error:
+        raise AjarError(f"The copy of {REPO} in {folder} is damaged ({error}).") from None
+    return encoder
+
+
+def _mapped(file: Path) -> dict[str, Vectors]:
+    """Four fifths of the file are the table of words, of which few rows are ever in memory."""
+    with file.open("rb") as stream:
+        data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    start = 8 + int.from_bytes(data[:8], "little")
+    return {
+        name: np.ndarray(about["shape"], np.float32, data, start + about["data_offsets"][0])
+        for name, about in json.loads(data[8:start]).items()
+        if about.get("dtype") == "F32"
+    }
+
+
+def _attend(*query_key_value: Vectors) -> Vectors:
+    query, key, value = (x.reshape(len(x), HEADS, -1).swapaxes(0, 1) for x in query_key_value)
+    scores = query @ key.swapaxes(1, 2) * (WIDTH / HEADS) ** -0.5
+    weights = np.exp(scores - scores.max(axis=2, keepdims=True))
+    heard: Vectors = weights @ value / weights.sum(axis=2, keepdims=True)
+    return heard.swapaxes(0, 1).reshape(-1, WIDTH)
+
+
+def _gelu(x: Vectors) -> Vectors:
+    """The tanh form. numpy has no erf, and scipy's takes as long as all the rest."""
+    y: Vectors = 0.5 * x * (1 + np.tanh(x * (0.7978846 + 0.0356774 * x * x)))
+    return y
+
+
+if __name__ == "__main__":
+    try:
+        fetch_files(REPO, [VOCABULARY, WEIGHTS])
+    except AjarError as error:
+        print(error)
+        sys.exit(1)
