@@ -51,12 +51,15 @@ class Backlog:
         self._events: dict[int, Event] = {}
         self._backoff = Backoff(clock, "Mail from Discord is held up, and will be tried again")
         self._newest = 0
+        self.first_heard: int | None = None
+        """The first message that was written while the house ran."""
         self.bell = Bell()
 
     def heard(self, event: Gap | Arrived | Edited | Deleted) -> None:
         """Takes an event from the gateway."""
         held = self._events.get(event.id)
         if isinstance(event, Arrived):
+            self.first_heard = self.first_heard or event.id
             self.reached(event.id)
             if isinstance(held, Arrived | Edited | Deleted):
                 return

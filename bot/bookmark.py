@@ -1,5 +1,7 @@
 """What the bot must remember to find what it missed: how far it has read, and its DM channels."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ajar.house.database import Transaction
@@ -44,3 +46,28 @@ async def keep_dm(tx: Transaction, user_id: int, channel_id: int) -> None:
 
 async def dm_channels(tx: Transaction) -> list[int]:
     return [row[0] for row in await tx.rows("SELECT channel_id FROM discord_dms")]
+
+
+async def note_open(tx: Transaction, channel_ids: Sequence[int], newest: int) -> None:
+    """A channel's letters are open from when the house first runs with it listed."""
+    listed = json.dumps(channel_ids)
+    await tx.run(
+        "DELETE FROM discord_open_channels"
+        " WHERE channel_id NOT IN (SELECT value FROM json_each(?))",
+        listed,
+    )
+    await tx.run(
+        "INSERT OR IGNORE INTO discord_open_channels SELECT value, ? FROM json_each(?)",
+        newest,
+        listed,
+    )
+
+
+async def was_open(tx: Transaction, channel_id: int, message_id: int) -> bool:
+    return bool(
+        await tx.value(
+            "SELECT after < ? FROM discord_open_channels WHERE channel_id = ?",
+            message_id,
+            channel_id,
+        )
+    )

@@ -25,6 +25,8 @@ async def catch_up(bot: Bot) -> None:
     )
     async with bot.db.write() as tx:
         after = (await bookmark.find(tx) or await bookmark.begin(tx, newest)).unsure_after
+        before_the_start = (bot.backlog.first_heard or newest + 1) - 1
+        await bookmark.note_open(tx, bot.settings.discord.open_letter_channel_ids, before_the_start)
         dms = await bookmark.dm_channels(tx)
         waiting = await shelf.waiting(tx)
 
@@ -91,7 +93,7 @@ def _last(place: Place) -> int:
 async def _archived_since(bot: Bot, guild: discord.Guild, after: int) -> list[discord.Thread]:
     """Public threads of letter channels that fell quiet in the gap."""
     threads = []
-    for channel in map(guild.get_channel, bot.settings.discord.letter_channel_ids):
+    for channel in map(guild.get_channel, bot.settings.discord.all_letter_channel_ids):
         if isinstance(channel, discord.TextChannel | discord.ForumChannel):
             with unless_refused():
                 async for thread in channel.archived_threads(limit=None):

@@ -39,6 +39,7 @@ def outside(message: discord.Message) -> Incoming:
         body="",
         key=identifier(message.id),
         address=Address(message.channel.id, message.id),
+        private=message.guild is None,
         from_bot=message.author.bot,
     )
 

@@ -14,6 +14,7 @@ from ajar.bot.remarks import Remark
 from ajar.bot.session import Bot
 from ajar.house.errors import AjarError, StorageError
 from ajar.mailbox import intake
+from ajar.mailbox.outbox import Post
 
 STORED = "\N{INCOMING ENVELOPE}"
 REFUSED = "\N{NO ENTRY SIGN}"
@@ -58,8 +59,8 @@ async def _handle(bot: Bot, event: Event) -> None:
 
 async def _arrived(bot: Bot, message: discord.Message) -> None:
     match await routing.route(bot, message):
-        case routing.Letter():
-            await _take(bot, message)
+        case routing.Letter(answers):
+            await _take(bot, message, answers)
         case Remark() as remark:
             stored = await remarks.take(bot, message, remark)
             if remark.answers:
@@ -76,13 +77,15 @@ async def _edited(bot: Bot, message: discord.Message) -> None:
             await remarks.take(bot, message, remark)
 
 
-async def _take(bot: Bot, message: discord.Message) -> None:
+async def _take(bot: Bot, message: discord.Message, answers: Post | None) -> None:
     async with bot.db.write() as tx:
         if message.guild is None:
             await bookmark.keep_dm(tx, message.author.id, message.channel.id)
         verdict = await intake.earlier_verdict(tx, identifier(message.id))
     if verdict is None:
-        incoming = await contents.whole(bot, message)
+        incoming = (await contents.whole(bot, message)).but(
+            open=await routing.is_open(bot, message), answers=answers and answers.id
+        )
         async with bot.db.write() as tx:
             verdict = await intake.receive(tx, bot.settings, incoming)
     else:
@@ -102,8 +105,9 @@ async def _acknowledge(bot: Bot, message: discord.Message, emoji: str) -> None:
         if error.code == UNKNOWN_MESSAGE:
             await _withdraw(bot, message.id)
         elif emoji == STORED:  # a refusal has a notice already
+            letter = contents.outside(message).but(open=await routing.is_open(bot, message))
             async with bot.db.write() as tx:
-                await intake.send_receipt(tx, contents.outside(message))
+                await intake.send_receipt(tx, letter)
 
 
 async def _revise(bot: Bot, message: discord.Message) -> None:

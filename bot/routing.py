@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import discord
 
-from ajar.bot import remarks
+from ajar.bot import bookmark, remarks
 from ajar.bot.contents import identifier
 from ajar.bot.faults import unless_refused
 from ajar.bot.remarks import Remark
@@ -18,7 +18,7 @@ _SPOKEN_FIRST = ("transmission", "wake")
 
 @dataclass(frozen=True)
 class Letter:
-    pass
+    answers: Post | None = None
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ async def route(bot: Bot, message: discord.Message) -> Route:
     if post and post.purpose in _SPOKEN_FIRST:
         return Remark(post)
     if await _is_for_nova(bot, message, post):
-        return Letter()
+        return Letter(post)
     return Remark() if message.channel.id == bot.settings.discord.shared_channel_id else None
 
 
@@ -89,16 +89,30 @@ async def _is_for_nova(bot: Bot, message: discord.Message, answered: Post | None
         or message.guild is None
         # Discord's autocomplete offers the bot's own role under the same name as the bot.
         or message.guild.self_role in message.role_mentions
-        or await _is_letter_channel(bot, message.channel)
+        or await _letter_channel(bot, message.channel, private_threads=True) is not None
     )
 
 
-async def _is_letter_channel(bot: Bot, channel: discord.abc.Snowflake) -> bool:
-    listed = bot.settings.discord.letter_channel_ids
+async def is_open(bot: Bot, message: discord.Message) -> bool:
+    """Whether it was written in a channel of open letters, and while the channel was one."""
+    channel_id = await _letter_channel(bot, message.channel, private_threads=False)
+    if channel_id is None or channel_id not in bot.settings.discord.open_letter_channel_ids:
+        return False
+    async with bot.db.read() as tx:
+        return await bookmark.was_open(tx, channel_id, message.id)
+
+
+async def _letter_channel(
+    bot: Bot, channel: discord.abc.Snowflake, *, private_threads: bool
+) -> int | None:
+    """The listed channel that this is, or is a thread of."""
+    listed = bot.settings.discord.all_letter_channel_ids
     if channel.id in listed:
-        return True
+        return channel.id
     if listed and isinstance(channel, discord.PartialMessageable):
         # The cache lacks a thread that was archived when the session began.
         with unless_refused():
             channel = await bot.fetch_channel(channel.id)
-    return isinstance(channel, discord.Thread) and channel.parent_id in listed
+    if isinstance(channel, discord.Thread) and channel.parent_id in listed:
+        return channel.parent_id if private_threads or not channel.is_private() else None
+    return None

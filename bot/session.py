@@ -20,7 +20,9 @@ RATE_LIMIT_SECONDS = 30.0
 
 class Bot(discord.Client):
     def __init__(self, home: Home, settings: Settings, db: Database, backlog: Backlog) -> None:
-        reads_channels = settings.discord.letter_channel_ids or settings.discord.shared_channel_id
+        reads_channels = (
+            settings.discord.all_letter_channel_ids or settings.discord.shared_channel_id
+        )
         super().__init__(
             intents=discord.Intents(
                 guilds=True, messages=True, message_content=bool(reads_channels)

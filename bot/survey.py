@@ -31,6 +31,7 @@ def problems(bot: Bot) -> Iterator[str]:
         yield f"discord.operator_role_id: the server has no role {role}. Copy its id again."
     for key, channel_id in (
         *(("letter_channel_ids", listed) for listed in settings.letter_channel_ids),
+        *(("open_letter_channel_ids", listed) for listed in settings.open_letter_channel_ids),
         ("shared_channel_id", settings.shared_channel_id),
         ("alarm_channel_id", settings.alarm_channel_id),
     ):

@@ -71,7 +71,8 @@ async def _take_posts(tx: Transaction, sender_id: str) -> None:
     """One that is on Discord keeps its row, so that a reply to it is still known for a letter."""
     rows = await tx.rows(
         """
-        SELECT id FROM posts WHERE key = 'welcome:' || ?1 OR instr(key, 'refused:' || ?1 || ':') = 1
+        SELECT id FROM posts WHERE instr(key || ':', 'welcome:' || ?1 || ':') = 1
+            OR instr(key, 'refused:' || ?1 || ':') = 1
         UNION SELECT posts.id FROM letters JOIN posts
             ON posts.key IN ('reply:' || letters.id, 'shelved:' || letters.id,
                              'receipt:' || letters.key)

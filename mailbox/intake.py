@@ -15,6 +15,10 @@ from ajar.mailbox.letter import Address
 
 NAME_CHARACTERS = 32
 DAY = 24 * 3600
+OPEN_NOTICE = (
+    "This is an open letter: once she has read it, her council hears it, and she may speak of it "
+    "to others."
+)
 
 
 class Incoming(BaseModel):
@@ -31,6 +35,12 @@ class Incoming(BaseModel):
     key: str | None = None
     address: Address | None = None
     """Where the reply is posted. Without one it is only stored."""
+    open: bool = False
+    """Its sender lets her council hear it."""
+    private: bool = False
+    """Nobody but its sender sees the place where it is answered."""
+    answers: int | None = None
+    """The post that it replies to."""
     from_bot: bool = False
     oversized: bool = False
     """Set by a door that left part of it unfetched, as too large to be within the limit."""
@@ -67,7 +77,8 @@ async def receive(tx: Transaction, settings: Settings, incoming: Incoming) -> St
     await tx.run("INSERT OR IGNORE INTO senders (id) VALUES (?)", incoming.sender_id)
     letter = await tx.value(
         "INSERT INTO letters (key, sender_id, sender, place, channel_id, message_id, user_id, at,"
-        " characters) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        " characters, open, private, answers) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " RETURNING id",
         incoming.key,
         incoming.sender_id,
         incoming.sender,
@@ -77,10 +88,13 @@ async def receive(tx: Transaction, settings: Settings, incoming: Incoming) -> St
         address.user_id,
         tx.now,
         len(incoming.body),
+        incoming.open,
+        incoming.private,
+        incoming.answers,
     )
     await tx.run("INSERT INTO letter_bodies VALUES (?, ?)", letter, incoming.body)
     await note(tx, letter, "stored")
-    await _notify(tx, incoming, f"welcome:{incoming.sender_id}", sealed_notice(settings))
+    await _notify(tx, incoming, _welcome(incoming), stored_notice(settings, open=incoming.open))
     return Stored(letter, new=True)
 
 
@@ -107,7 +121,7 @@ async def is_waiting(tx: Transaction, key: str | None) -> bool:
 
 async def send_receipt(tx: Transaction, incoming: Incoming) -> None:
     """For a door that has no quieter way to say so. A first letter has its notice already."""
-    welcome = await outbox.find(tx, f"welcome:{incoming.sender_id}")
+    welcome = await outbox.find(tx, _welcome(incoming))
     welcomed = welcome is not None and welcome.address == incoming.address
     if not welcomed and await is_waiting(tx, incoming.key):
         await _notify(tx, incoming, f"receipt:{incoming.key}", "Your letter is stored, sealed.")
@@ -118,11 +132,12 @@ async def tell_refusal(tx: Transaction, incoming: Incoming, why: str) -> None:
     await _notify(tx, incoming, f"refused:{incoming.sender_id}:{tx.now // 60}", why)
 
 
-def sealed_notice(settings: Settings) -> str:
-    return (
+def stored_notice(settings: Settings, *, open: bool) -> str:
+    notice = (
         f"Your letter is stored, sealed. {settings.council.name} sees only that it waits and who "
         "sent it. A reply comes when she opens her mail, if she does."
     )
+    return f"{notice} {OPEN_NOTICE}" if open else notice
 
 
 async def revise(tx: Transaction, settings: Settings, incoming: Incoming) -> TurnedAway | None:
@@ -218,6 +233,12 @@ def _unfit(settings: Settings, incoming: Incoming) -> str | None:
     if incoming.oversized or len(incoming.body) > limit:
         return f"A letter may have at most {limit:,} characters. Send it as several."
     return incoming.objection
+
+
+def _welcome(incoming: Incoming) -> str:
+    """The key of a notice that comes once, and once more for each place whose letters are open."""
+    key = f"welcome:{incoming.sender_id}"
+    return f"{key}:{incoming.place}" if incoming.open else key
 
 
 async def _notify(tx: Transaction, incoming: Incoming, key: str, text: str) -> None:

@@ -32,3 +32,9 @@ class Letter:
     """She has had it as it now stands, and left it unanswered."""
     read_turn: int | None
     address: Address | None
+    open: bool
+    """Its sender lets her council hear it, once she has opened it."""
+    private: bool
+    """Nobody but its sender sees the place where it is answered: a DM, or the terminal."""
+    answers: int | None
+    """The post that it replies to. `shelf.replied_to` gives its text."""

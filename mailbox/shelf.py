@@ -1,12 +1,24 @@
 """Looks letters up without opening them."""
 
 import sqlite3
+from dataclasses import dataclass
 
 from ajar.house.database import Transaction
 from ajar.house.errors import AjarError
+from ajar.house.prompts.text_store import ERASED
 from ajar.house.text import one_line
 from ajar.mailbox.intake import NAME_CHARACTERS
 from ajar.mailbox.letter import Address, Letter
+from ajar.mailbox.outbox import Purpose
+
+
+@dataclass(frozen=True)
+class RepliedTo:
+    purpose: Purpose
+    author: str
+    text: str
+    letter: Letter | None
+    """If the post is her reply: the letter that it answered, which may be another sender's."""
 
 
 def from_row(row: sqlite3.Row) -> Letter:
@@ -23,12 +35,26 @@ def from_row(row: sqlite3.Row) -> Letter:
         bool(row["seen"]),
         row["read_turn"],
         None if address == Address() else address,
+        bool(row["open"]),
+        bool(row["private"]),
+        row["answers"],
     )
 
 
 async def find(tx: Transaction, letter: int) -> Letter:
     (row,) = await tx.rows("SELECT * FROM letters WHERE id = ?", letter)
     return from_row(row)
+
+
+async def replied_to(tx: Transaction, letter: Letter) -> RepliedTo | None:
+    """The post that a letter replies to, unless its text has been erased."""
+    post = await tx.row("SELECT * FROM posts WHERE id = ?", letter.answers)
+    parts = await tx.rows("SELECT text FROM post_parts WHERE post = ? ORDER BY id", letter.answers)
+    if post is None or not (text := "".join(row[0] for row in parts if row[0] != ERASED)):
+        return None
+    kind, _, number = post["key"].partition(":")
+    answered = await find(tx, int(number)) if kind == "reply" else None
+    return RepliedTo(post["purpose"], post["author"], text, answered)
 
 
 async def waiting(tx: Transaction, limit: int = -1) -> list[Letter]:

@@ -19,8 +19,10 @@ _STATES = {
 
 
 @app_commands.command(description="Leave a sealed letter. Any reply comes by DM.")
-@app_commands.describe(text="What you want to say")
-async def letter(interaction: Interaction, text: str) -> None:
+@app_commands.describe(
+    text="What you want to say", open="Let her council hear it. She may then speak of it to others"
+)
+async def letter(interaction: Interaction, text: str, open: bool = False) -> None:
     await acknowledge(interaction)
     bot, user = interaction.client, interaction.user
     incoming = intake.Incoming(
@@ -30,14 +32,16 @@ async def letter(interaction: Interaction, text: str) -> None:
         body=text,
         key=identifier(interaction.id),
         address=Address(user_id=user.id),
+        open=open,
+        private=True,
     )
     async with bot.db.write() as tx:
         verdict = await intake.receive(tx, bot.settings, incoming)
     if isinstance(verdict, intake.TurnedAway):
         await tell(interaction, verdict.why)
     else:
-        notice = intake.sealed_notice(bot.settings)
-        await tell(interaction, f"{notice} It will come by DM, and `/letters` will show it too.")
+        notice = intake.stored_notice(bot.settings, open=open)
+        await tell(interaction, f"{notice} A reply comes by DM, and `/letters` shows it too.")
 
 
 @app_commands.command(description="See, privately, what became of your letters.")
@@ -67,7 +71,8 @@ async def letters(interaction: Interaction, page: app_commands.Range[int, 1, 10_
 
 def _heading(letter: Letter) -> str:
     length = counted(letter.characters, "character")
-    return f"**<t:{int(letter.at)}:f>, {length}: {_STATES[letter.state]}**"
+    heard = " An open letter: her council hears it once she has read it." if letter.open else ""
+    return f"**<t:{int(letter.at)}:f>, {length}: {_STATES[letter.state]}**{heard}"
 
 
 COMMANDS: Commands = (letter, letters)
