@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ajar.council.oversight import consent
 from ajar.engines.loading import loaded, model_files
+from ajar.features.feature import Context
 from ajar.house.audit import calls
 from ajar.house.audit.calls import Occasion
 from ajar.house.audit.outcomes import Spoke
@@ -17,7 +18,7 @@ from ajar.house.database import Database
 from ajar.house.home import Home
 from ajar.house.settings import Settings
 from ajar.house.settings.models import DEFAULT_REPO
-from ajar.startup.council import assemble
+from ajar.startup.nova import assemble
 
 LINE = "A door is a question that a wall asks."
 # Written and labelled by a model.
@@ -44,7 +45,7 @@ async def measure(repo: str, threads: int | None) -> None:
             Database.open(home.database_file, hers=True) as db,
             loaded(home, settings, ["default"], files, db.clock) as models,
         ):
-            nova = await assemble(home, settings, db, models)
+            nova = await assemble(Context(home, settings, db, models))
             print("label        recorded     words, and the model's odds")
             for n, (label, words) in enumerate(ANSWERS, 1):
                 asked = consent.question_on(nova, Occasion("turn", n), "letter 1", "Kim", n, LINE)

@@ -14,6 +14,7 @@ from ajar.council.turn.naming import GOES_ON, PASSES
 from ajar.council.turn.steering import steering_turn
 from ajar.engines.caller import Model
 from ajar.engines.engine import Answer
+from ajar.features.feature import Context
 from ajar.house.audit import calls, record
 from ajar.house.clock import iso
 from ajar.house.database import Database, Transaction
@@ -22,7 +23,7 @@ from ajar.mailbox import intake, outbox
 from ajar.mailbox.letter import Address
 from ajar.residents import room
 from ajar.residents.wake import wake
-from ajar.startup.council import assemble
+from ajar.startup.nova import assemble
 from simulation import stories
 from simulation.clock import FakeClock
 from simulation.gossip import gossiping
@@ -114,7 +115,7 @@ class Instant:
 async def instant_nova(home, db, prose):
     settings = home.settings()
     model = Model("default", settings.models["default"], Instant(prose))
-    return await assemble(home, settings, db, {"default": model})
+    return await assemble(Context(home, settings, db, {"default": model}))
 
 
 async def set_scene(nova, prose, number):

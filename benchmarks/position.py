@@ -16,12 +16,12 @@ from ajar.council.seats import EXECUTIVE
 from ajar.council.turn.dial import turn_dial
 from ajar.council.turn.guide import Guide, read_guide
 from ajar.council.turn.steering import steering_prompt
+from ajar.features import checked_settings
 from ajar.house.audit.calls import Occasion, Question
 from ajar.house.audit.outcomes import name_of, words_of
 from ajar.house.audit.purposes import Purpose
 from ajar.house.home import Home
 from ajar.probes.scratch_house import scratch_nova
-from ajar.startup.settings import checked_settings
 
 
 async def main(wishes, ends):

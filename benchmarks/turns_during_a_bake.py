@@ -16,14 +16,15 @@ import psutil
 
 from ajar.council.turn.steering import steering_turn
 from ajar.engines.loading import loaded, model_files
+from ajar.features import learner
+from ajar.features.feature import Context
 from ajar.house.clock import Clock
 from ajar.house.database import Database
 from ajar.house.home import Home
 from ajar.house.settings import Settings
 from ajar.learner.order import Progress
 from ajar.learner.process import Priority
-from ajar.startup import learning
-from ajar.startup.council import assemble
+from ajar.startup.nova import assemble
 
 TURNS = 4
 PAUSE_SECONDS = 3
@@ -45,7 +46,7 @@ async def time_turns(settings: Settings) -> str:
             Database.open(home.database_file, hers=True) as db,
             loaded(home, settings, ["default"], files, Clock()) as models,
         ):
-            nova, seconds, baked = await assemble(home, settings, db, models), 0.0, 0.0
+            nova, seconds, baked = await assemble(Context(home, settings, db, models)), 0.0, 0.0
             for _ in range(TURNS):
                 before = baking_seconds()
                 await asyncio.sleep(PAUSE_SECONDS)
@@ -73,7 +74,7 @@ async def beside_a_bake(house: Path, settings: Settings, priority: Priority) -> 
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(shutil.copytree(house, folder, dirs_exist_ok=True)))
         async with Database.open(home.database_file) as db, asyncio.TaskGroup() as group:
-            bake = group.create_task(learning.bake(home, settings, db, priority, show))
+            bake = group.create_task(learner.bake(home, settings, db, priority, show))
             await working.wait()
             result = await time_turns(settings)
             return result if bake.cancel() else f"{result}, but the bake ended first"

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 import discord
@@ -43,6 +43,7 @@ async def serve(
     settings: Settings,
     token: str,
     bell: Bell,
+    commands: Sequence[str],
     *,
     ready: Callable[[], None],
     clock: Clock | None = None,
@@ -69,7 +70,7 @@ async def serve(
             began = db.clock.elapsed()
             bot = Bot(home, settings, db, backlog)
             try:
-                await _stay_connected(bot, bare(token), bell, connected)
+                await _stay_connected(bot, bare(token), bell, commands, connected)
             except Exception as error:
                 if cure := _cure(error):
                     raise UsageError(cure) from error
@@ -81,13 +82,13 @@ async def serve(
 
 
 async def _stay_connected(
-    bot: Bot, token: str, bell: Bell, connected: Callable[[], None]
+    bot: Bot, token: str, bell: Bell, commands: Sequence[str], connected: Callable[[], None]
 ) -> NoReturn:
     async with bot:
         await bot.login(token)
         try:
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(_publish_commands(Tree(bot)))
+                tasks.create_task(_publish_commands(Tree(bot, commands)))
                 tasks.create_task(_work(bot, bell, connected))
                 # discord.py still resumes by itself. Its own retries would log a traceback each.
                 await bot.connect(reconnect=False)

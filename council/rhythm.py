@@ -1,7 +1,5 @@
 """Her clock: turns and cycles as they fall due. Nothing piles up and nothing is replayed."""
 
-import logging
-
 from ajar.council.cycle import cycles
 from ajar.council.cycle.deep import deep_cycle, end_cycle
 from ajar.council.nova import Nova
@@ -9,13 +7,9 @@ from ajar.council.oversight import force
 from ajar.council.turn import turns
 from ajar.council.turn.ending import end_turn
 from ajar.council.turn.steering import steering_turn
-from ajar.house.errors import StorageError
 from ajar.house.privacy import forgetting
 
-log = logging.getLogger(__name__)
-
 PAUSE_POLL_SECONDS = 1.0
-STORAGE_RETRY_SECONDS = 10.0
 
 
 async def end_the_unended(nova: Nova) -> None:
@@ -41,20 +35,11 @@ class Rhythm:
 
     async def run(self) -> None:
         await self._resume()
-        troubled = False
-        while not self._finished:
-            try:
-                if troubled:
-                    await end_the_unended(self._nova)
+        try:
+            while not self._finished:
                 await self._beat()
-                troubled = False
-            except* StorageError as errors:
-                if self._turns_left is not None or self._cycles_left is not None:
-                    raise errors.exceptions[0] from None
-                if not troubled:
-                    log.error("%s The council waits, and tries again.", errors.exceptions[0])
-                troubled = True
-                await self._clock.wait(STORAGE_RETRY_SECONDS)
+        except ExceptionGroup as errors:  # of the seats that spoke together
+            raise errors.exceptions[0] from None
 
     @property
     def _finished(self) -> bool:

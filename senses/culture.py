@@ -140,3 +140,7 @@ def _text(file: Path) -> str:
         return file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise AjarError(f"{FILE} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def sense(settings: object, home: Home, clock: object) -> Culture:
+    return Culture(home)

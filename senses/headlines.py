@@ -4,14 +4,16 @@ from functools import partial
 from itertools import chain, zip_longest
 from urllib.parse import urlsplit
 
+from pydantic import Field
+
 from ajar.house.channel import Empty, Item, Ready
 from ajar.house.clock import spoken
-from ajar.house.settings.senses import SensesSettings
+from ajar.house.settings.section import Section, WebAddress
 from ajar.house.text import one_line
 from ajar.senses import web
 from ajar.senses.apart import apart
 from ajar.senses.feed import MOST_HEADLINES, Feed, Headline
-from ajar.senses.sense import Sense, Source
+from ajar.senses.sense import Period, Sense, Source
 
 OFFERED = 20
 PARSE_SECONDS = 60
@@ -26,7 +28,12 @@ class Fetched(Feed):
     """The headers with which to ask whether it has changed."""
 
 
-def sense(settings: SensesSettings) -> Sense[Fetched]:
+class Settings(Section):
+    headlines: tuple[WebAddress, ...] = Field((), max_length=20)
+    headlines_seconds: Period = 900
+
+
+def sense(settings: Settings, *_: object) -> Sense[Fetched]:
     return Sense(
         name="headlines",
         about="the news, current events in the world",

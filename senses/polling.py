@@ -20,8 +20,10 @@ ALARM_AFTER_FAILURES = 3
 
 async def keep_polling(sense: Sense[R], db: Database) -> None:
     """Returns only if the sense has no source."""
+    async with db.write() as tx:
+        await kept.forget_all_but(tx, sense.name, [source.key for source in sense.sources])
+        await _set_alarm(tx, sense)
     async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(_tidy(sense, db))
         for source in sense.sources:
             tasks.create_task(_follow(sense, source, db))
 
@@ -60,24 +62,11 @@ def pause(standing: Standing, seconds: float, now: float, *, starting: bool) -> 
 async def _follow(sense: Sense[R], source: Source[R], db: Database) -> None:
     starting = True
     while True:
-        try:
-            async with db.read() as tx:
-                standing = (await kept.standings(tx, sense.name)).get(source.key, Standing())
-            await db.clock.wait(pause(standing, sense.seconds, tx.now, starting=starting))
-            starting = False
-            await poll_once(sense, source, db)
-        except Exception as error:
-            log.warning("The %s reading could not be kept: %s", sense.name, error)
-            await db.clock.wait(sense.seconds)
-
-
-async def _tidy(sense: Sense[R], db: Database) -> None:
-    try:
-        async with db.write() as tx:
-            await kept.forget_all_but(tx, sense.name, [source.key for source in sense.sources])
-            await _set_alarm(tx, sense)
-    except Exception as error:
-        log.warning("Old %s readings stay until the next start: %s", sense.name, error)
+        async with db.read() as tx:
+            standing = (await kept.standings(tx, sense.name)).get(source.key, Standing())
+        await db.clock.wait(pause(standing, sense.seconds, tx.now, starting=starting))
+        starting = False
+        await poll_once(sense, source, db)
 
 
 async def _set_alarm(tx: Transaction, sense: Sense[R]) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Annotated, Generic, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ajar.house.channel import Broken, Contents, Empty, Item, NotConnected, Ready
 from ajar.house.clock import spoken
@@ -14,6 +14,9 @@ from ajar.senses import kept
 from ajar.senses.kept import Standing
 
 STALE_AFTER_PERIODS = 3
+
+Period = Annotated[float, Field(ge=60, le=86_400, strict=True)]
+"""The seconds between two polls."""
 
 R = TypeVar("R", bound=BaseModel)
 

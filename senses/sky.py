@@ -8,6 +8,7 @@ from ajar.house.clock import Clock, spoken
 from ajar.house.text import counted
 from ajar.senses.almanac import Place, Position, next_crossing, next_full_and_new_moon, position
 from ajar.senses.compass import direction
+from ajar.senses.place import PlaceSettings
 
 GOOD_FOR_SECONDS = 600
 PLANETS = ("Mercury", "Venus", "Mars", "Jupiter", "Saturn")
@@ -37,6 +38,14 @@ class Sky:
         if self._view is None or not self._view.since <= now < self._view.until:
             self._view = await asyncio.to_thread(view, self._place, now)
         return self._view.contents
+
+
+class Settings(PlaceSettings):
+    pass
+
+
+def sense(settings: Settings, home: object, clock: Clock) -> Sky:
+    return Sky(settings.place, clock)
 
 
 def view(place: Place, now: float) -> View:

@@ -2,13 +2,16 @@
 
 from datetime import UTC, datetime
 
+from pydantic import Field
+
 from ajar.house.channel import Item, Ready
 from ajar.house.clock import spoken
-from ajar.house.settings.senses import SensesSettings
+from ajar.house.settings.section import WebAddress
 from ajar.senses import open_meteo
 from ajar.senses.compass import direction
 from ajar.senses.open_meteo import Conditions, Weather
-from ajar.senses.sense import Sense, Source
+from ajar.senses.place import PlaceSettings
+from ajar.senses.sense import Period, Sense, Source
 
 CREDIT = "Open-Meteo.com"
 _HOURS_AHEAD = (3, 6, 12)
@@ -45,7 +48,13 @@ _KINDS = {
 }
 
 
-def sense(settings: SensesSettings) -> Sense[Weather]:
+class Settings(PlaceSettings):
+    weather: bool = Field(True, strict=True)
+    weather_url: WebAddress = "https://api.open-meteo.com/v1/forecast"
+    weather_seconds: Period = 1800
+
+
+def sense(settings: Settings, *_: object) -> Sense[Weather]:
     sources = []
     if settings.weather and (place := settings.place):
         url = settings.weather_url

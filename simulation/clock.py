@@ -27,3 +27,19 @@ class FakeClock(Clock):
         await asyncio.sleep(0)
 
     wait = sleep
+
+
+class SteppedClock(FakeClock):
+    """Sleepers wake only when the test has moved it past their time."""
+
+    asleep = 0.0
+
+    def suspended(self):
+        return self.asleep
+
+    async def wait(self, seconds):
+        due = self.ticks + seconds
+        while self.ticks < due:  # noqa: ASYNC110
+            await asyncio.sleep(0.002)
+
+    sleep = wait

@@ -8,17 +8,15 @@ import signal
 from contextlib import asynccontextmanager, contextmanager
 
 from ajar.bot import door, faults, poster, session
-from ajar.council import rhythm as council_rhythm
 from ajar.engines import remote
 from ajar.engines.loading import loaded
+from ajar.features import privacy, residents
+from ajar.features.feature import Context
 from ajar.house import database
 from ajar.house.database import Database
 from ajar.house.privacy import forgetting
-from ajar.residents import rhythm as residents_rhythm
 from ajar.residents.wake import recover
-from ajar.startup import resident_models, run
-from ajar.startup.resident import housed
-from ajar.upkeep import rounds
+from ajar.startup import run, supervisor
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
@@ -67,12 +65,12 @@ async def whole_house(home):
 
 async def tidy_up(home):
     """Ends what was left open and posts what waits, as a start does, but begins nothing."""
-    settings = resident_models.effective(home, home.settings())
+    settings = home.settings()
     async with (
         Database.open(home.database_file) as db,
         loaded(home, settings, ["default"], {}, db.clock) as models,
     ):
-        await recover(housed(home, settings, "sage", db, models["default"]))
+        await recover(residents.resident(Context(home, settings, db, models), "sage"))
     home.settings_file.write_text(
         home.settings_file.read_text().replace(
             "[residents.sage]", "[residents.sage]\nenabled=false"
@@ -99,8 +97,8 @@ def _hurry():
     """Shortens the pauses that are there for the sake of real services."""
     session.GUILD_SECONDS = 0.01
     door.POLL_SECONDS = poster.POLL_SECONDS = forgetting.POLL_SECONDS = 0.05
-    faults.LONGEST_PAUSE = rounds.RETRY_SECONDS = rounds.FORGETTING_SECONDS = 0.2
-    council_rhythm.STORAGE_RETRY_SECONDS = residents_rhythm.STORAGE_RETRY_SECONDS = 0.2
+    faults.LONGEST_PAUSE = privacy.FORGETTING_SECONDS = 0.2
+    supervisor.FIRST_RETRY_SECONDS = 0.2
     remote.LONGEST_WAIT = 0.01
     database.BUSY_SECONDS = 1
 

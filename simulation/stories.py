@@ -8,13 +8,14 @@ from ajar.bot import client
 from ajar.council import wire
 from ajar.council.cycle.deep import deep_cycle
 from ajar.engines.loading import loaded
+from ajar.features import SLASH_COMMANDS, residents
+from ajar.features.feature import Context
 from ajar.house.bell import Bell
 from ajar.house.database import Database
 from ajar.house.privacy import forgetting
 from ajar.mailbox.letter import Address
 from ajar.mailbox.outbox import Post
 from ajar.residents.wake import wake
-from ajar.startup.resident import housed
 from ajar.upkeep.forgetting import carry_out
 from simulation.scripted import Script, make_nova, play
 
@@ -33,7 +34,7 @@ async def council(home):
 async def sage(home, db):
     settings = home.settings()
     async with loaded(home, settings, ["default"], {}, db.clock) as models:
-        yield housed(home, settings, "sage", db, models["default"])
+        yield residents.resident(Context(home, settings, db, models), "sage")
 
 
 async def resident(home):
@@ -43,7 +44,7 @@ async def resident(home):
 
 async def bot(home):
     token = home.secret("DISCORD_TOKEN")
-    await client.serve(home, home.settings(), token, Bell(), ready=lambda: None)
+    await client.serve(home, home.settings(), token, Bell(), SLASH_COMMANDS, ready=lambda: None)
 
 
 async def erasure(home):

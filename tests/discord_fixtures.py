@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 from ajar.bot import client, door, poster, session
+from ajar.features import SLASH_COMMANDS
 from ajar.house.bell import Bell
 from ajar.house.clock import Clock
 from simulation.loopback_discord.guild import Guild, until
@@ -43,6 +44,7 @@ class RunningBot:
                 self._home.settings(),
                 token or self._guild.token,
                 Bell(),
+                SLASH_COMMANDS,
                 ready=lambda: ready.set_result(None),
                 clock=self.clock,
             )

@@ -8,8 +8,8 @@ from ajar.engines.fetching import cache_folder
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 _FETCH = f"""
-from engines.fetching import fetch
-from house.settings.models import ModelSettings
+from ajar.engines.fetching import fetch
+from ajar.house.settings.models import ModelSettings
 fetch(ModelSettings(repo={TINY!r}))
 """
 

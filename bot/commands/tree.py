@@ -1,24 +1,23 @@
-"""Registers the slash commands of every module in this folder that has a `COMMANDS` tuple."""
+"""Registers the slash commands that the features declare: the `COMMANDS` of modules here."""
 
 import importlib
-import pkgutil
+from collections.abc import Sequence
 
 from discord import InteractionType, app_commands
 
-from ajar.bot import commands
 from ajar.bot.commands.common import Interaction, explain, tell
 from ajar.bot.session import Bot
 
 
 class Tree(app_commands.CommandTree[Bot]):
-    def __init__(self, bot: Bot) -> None:
+    def __init__(self, bot: Bot, modules: Sequence[str]) -> None:
         super().__init__(
             bot,
             allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
         )
-        for found in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-            for command in getattr(importlib.import_module(found.name), "COMMANDS", ()):
+        for name in modules:
+            for command in importlib.import_module(f"ajar.bot.commands.{name}").COMMANDS:
                 self.add_command(command)
 
     async def interaction_check(self, interaction: Interaction, /) -> bool:

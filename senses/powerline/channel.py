@@ -4,16 +4,17 @@ import asyncio
 from functools import partial
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, field_validator
 
 from ajar.house.channel import Item, Ready
 from ajar.house.clock import spoken
 from ajar.house.errors import AjarError
 from ajar.house.home import Home
-from ajar.house.settings.senses import RADIO, SensesSettings
+from ajar.house.settings.section import Section
 from ajar.senses.apart import apart
+from ajar.senses.powerline import CAPTURE_RATE, RADIO
 from ajar.senses.powerline.reading import Reading, changes, in_brief, in_full
-from ajar.senses.sense import Sense, Source
+from ajar.senses.sense import Period, Sense, Source
 
 RADIO_SECONDS = 60.0
 RECORDING_SECONDS = 600.0
@@ -28,7 +29,23 @@ class Taken(BaseModel):
     recording_bytes: int | None = None
 
 
-def sense(home: Home, settings: SensesSettings) -> Sense[Taken]:
+class Settings(Section):
+    powerline: str | None = None
+    powerline_seconds: Period = 300
+    powerline_rate: float = Field(CAPTURE_RATE, ge=200, le=20_000_000, strict=True)
+    radio_mhz: float = Field(30, ge=0.5, le=2200, strict=True)
+    radio_gain_db: float = Field(30, ge=0, le=50, strict=True)
+
+    @field_validator("powerline")
+    @classmethod
+    def _names_a_source(cls, source: str | None) -> str | None:
+        # In TOML's double quotes, the \t of "C:\tones.wav" is a tab.
+        if source is not None and (not source.strip() or min(source) < " "):
+            raise ValueError(f'must be "{RADIO}" or the path of a recording, written with /')
+        return source
+
+
+def sense(settings: Settings, home: Home, *_: object) -> Sense[Taken]:
     sources: list[Source[Taken]] = []
     if settings.powerline == RADIO:
         key = f"powerline {RADIO} {settings.radio_mhz} {settings.radio_gain_db}"
@@ -49,7 +66,7 @@ def sense(home: Home, settings: SensesSettings) -> Sense[Taken]:
     )
 
 
-async def from_radio(settings: SensesSettings, plot: Path | None = None) -> Reading:
+async def from_radio(settings: Settings, plot: Path | None = None) -> Reading:
     reading: Reading = await apart(
         "The radio",
         "ajar.senses.powerline.listening:to_radio",
@@ -74,7 +91,7 @@ def tell(taken: list[Taken]) -> Ready:
     return Ready(taste, [Item(text, key=f"{key} {newest.at}") for key, text in said.items()])
 
 
-async def _listen(settings: SensesSettings, last: Taken | None, now: float) -> Taken:
+async def _listen(settings: Settings, last: Taken | None, now: float) -> Taken:
     return Taken(reading=await from_radio(settings), at=now)
 
 

@@ -3,8 +3,7 @@
 import io
 from pathlib import Path
 
-from ajar.house.settings.senses import CAPTURE_RATE
-from ajar.senses.powerline import radio, recording
+from ajar.senses.powerline import CAPTURE_RATE, radio, recording
 from ajar.senses.powerline.analysis import Analysis, analyse
 from ajar.senses.powerline.reading import Reading
 

@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from ajar.house.errors import AjarError
-from ajar.house.settings.senses import CAPTURE_RATE
+from ajar.senses.powerline import CAPTURE_RATE
 
 CAPTURE_SECONDS = 10
 _USB_PACKET = 512

@@ -13,13 +13,14 @@ from ajar.house.errors import UsageError
 from ajar.house.home import Home
 from ajar.house.text import one_line
 from ajar.mailbox import intake, shelf
-from ajar.startup.settings import checked_settings
 
 
 class House:
     """Made by `open_house`. All but `run` work whether or not the house is running."""
 
     def __init__(self, home: Home, db: Database) -> None:
+        from ajar.features import checked_settings  # which a worker process has no use for
+
         self._home = home
         self._settings = checked_settings(home)
         self._db = db

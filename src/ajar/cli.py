@@ -2,23 +2,26 @@
 
 import importlib
 import logging
-import pkgutil
+import os
 import sys
+import threading
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ajar import commands
+from ajar.features import FEATURES
 from ajar.house.errors import AjarError
 from ajar.house.text import printable
 
+EXIT_SECONDS = 3
+
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-for found in pkgutil.iter_modules(commands.__path__):
-    if part := getattr(importlib.import_module(f"ajar.commands.{found.name}"), "app", None):
-        app.add_typer(part)
+for feature in FEATURES:
+    for name in feature.commands:
+        app.add_typer(importlib.import_module(f"ajar.commands.{name}").app)
 
 
 def _print_version(asked: bool) -> None:
@@ -48,6 +51,17 @@ class _Lines(logging.Handler):
 
 
 def main() -> None:
+    try:
+        _run()
+    except SystemExit as end:
+        # Python waits for every thread at exit, and a plugin's may never end.
+        timer = threading.Timer(EXIT_SECONDS, os._exit, [end.code or 0])
+        timer.daemon = True
+        timer.start()
+        raise
+
+
+def _run() -> None:
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[_Lines()])
     logging.getLogger("ajar").setLevel(logging.INFO)

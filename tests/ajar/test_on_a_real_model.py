@@ -26,7 +26,7 @@ def briefly(monkeypatch):
     def speech(steps, dice, room, **more):
         return Speech(steps, dice, room if dice.grammar else 16, **more)
 
-    monkeypatch.setattr("engines.llama.engine.Speech", speech)
+    monkeypatch.setattr("ajar.engines.llama.engine.Speech", speech)
 
 
 async def test_a_steering_turn_and_a_deep_cycle_run_with_a_letter_sealed(ajar, home, briefly):

@@ -84,7 +84,7 @@ async def test_every_button_outside_the_members_commands_checks_its_caller(onlin
     def descendants(kind):
         return [found for child in kind.__subclasses__() for found in (child, *descendants(child))]
 
-    ours = [view for view in descendants(ui.View) if view.__module__.startswith("bot.")]
+    ours = [view for view in descendants(ui.View) if view.__module__.startswith("ajar.bot.")]
     unchecked = [view for view in ours if not issubclass(view, OperatorButtons)]
     assert {view.__module__ for view in unchecked if view is not Buttons} <= {
         "ajar.bot.commands.privacy"

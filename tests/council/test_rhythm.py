@@ -8,6 +8,7 @@ from ajar.council.oversight import force
 from ajar.council.rhythm import Rhythm
 from ajar.house.errors import StorageError
 from ajar.house.settings import Settings
+from ajar.startup.supervisor import Supervisor
 from simulation.clock import NOON
 from simulation.scripted import write
 from tests.council.story import KIM, asked, do, entries, letters, rows
@@ -127,7 +128,7 @@ async def test_she_waits_out_a_full_disk_and_goes_on(her, actor, db):
         return "Hm."
 
     actor.at("thought", thinking)
-    running = asyncio.create_task(Rhythm(her).run())
+    running = asyncio.create_task(Supervisor(db).run({"Nova": Rhythm(her).run}))
     await second_turn.wait()
     running.cancel()
     await asyncio.wait([running])

@@ -14,9 +14,9 @@ import pytest
 COMMIT = "a" * 40
 FETCH = """
 import logging, sys
-from engines.fetching import fetch
-from house.errors import AjarError
-from house.settings.models import ModelSettings
+from ajar.engines.fetching import fetch
+from ajar.house.errors import AjarError
+from ajar.house.settings.models import ModelSettings
 logging.basicConfig(level="INFO")
 try:
     print(fetch(ModelSettings(repo=sys.argv[1])))

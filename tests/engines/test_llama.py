@@ -197,7 +197,9 @@ async def test_only_the_context_cuts_an_answer_and_the_cut_is_reported(engine):
 
 
 async def test_speakers_that_outgrow_the_cache_take_turns_and_lose_nothing(tiny, monkeypatch):
-    monkeypatch.setattr("engines.llama.worker.Cache", lambda w, _, threads: Cache(w, 256, threads))
+    monkeypatch.setattr(
+        "ajar.engines.llama.worker.Cache", lambda w, _, threads: Cache(w, 256, threads)
+    )
     worker = Worker(tiny, ModelSettings(path=str(tiny), threads=1))
     # Digits alone, so that each goes on to its limit; together they need 320 cells.
     dice = Dice(0.0, grammar="root ::= [0-9]{200}")

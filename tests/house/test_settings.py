@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from ajar.council import seats
+from ajar.features import checked_settings
 from ajar.house.errors import UsageError
 from ajar.house.settings import Settings
 from ajar.house.settings.section import Section
-from ajar.startup.settings import checked_settings
+from ajar.senses.catalog import SensesSettings
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -52,6 +53,23 @@ def test_a_file_saved_on_windows_reads_the_same(home):
         home.settings()
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["discord_token=a.b", "export Discord_Token = 'a.b'", "DISCORD_TOKEN=\ndiscord_token=a.b"],
+)
+def test_a_secrets_name_may_be_typed_in_any_case(home, text):
+    home.secrets_file.write_text(text)
+    assert home.secret("DISCORD_TOKEN") == "a.b"
+
+
+@pytest.mark.parametrize("line", ["DISCORD_TOKEN: zq.b", "zq.b", "DISCORD TOKEN=zq.b"])
+def test_a_line_that_sets_nothing_is_named_and_not_repeated(home, line):
+    home.secrets_file.write_text(f"# The bot\n\n{line}\n")
+    with pytest.raises(UsageError, match=r"Line 3 of .* NAME=value") as error:
+        home.secret("DISCORD_TOKEN")
+    assert "zq.b" not in str(error.value)
+
+
 def test_a_seat_takes_its_own_model_then_its_triangles_then_the_default():
     models = {name: {"path": f"{name}.gguf"} for name in ("a", "b")}
     assigned = seats.assign(Settings(models=models, seats={"play": "a", "poet": "b"}))
@@ -67,5 +85,9 @@ def test_a_seat_takes_its_own_model_then_its_triangles_then_the_default():
 
 def test_the_manual_names_every_setting():
     manual = "".join(page.read_text() for page in DOCS.glob("*.md"))
-    keys = {key for section in Section.__subclasses__() for key in section.model_fields}
+    keys = {
+        key
+        for section in (*Section.__subclasses__(), SensesSettings)
+        for key in section.model_fields
+    }
     assert {key for key in keys if not re.search(rf"[`\[.]{key}[`\].]", manual)} == set()

@@ -8,11 +8,11 @@ from ajar.council.cycle.deep import deep_cycle
 from ajar.council.seats import SEATS
 from ajar.engines.adapters import Base
 from ajar.engines.caller import Model
+from ajar.features import learner
 from ajar.house.audit import record
 from ajar.house.settings import Settings
 from ajar.learner import adapters
 from ajar.learner.card import Card, Trial
-from ajar.startup import learning
 from simulation.scripted import Script, make_nova
 
 BASE = "b" * 64
@@ -60,7 +60,7 @@ async def start(db, home, engine, others=None):
     settings = Settings()
     engines = dict.fromkeys(SEATS, engine) | (others or {})
     seats = {seat: Model("default", settings.models["default"], e) for seat, e in engines.items()}
-    return make_nova(db, home, engine, await learning.doorstep(home, settings, db, seats))
+    return make_nova(db, home, engine, await learner.doorstep(home, settings, db, seats))
 
 
 def card(repetition=0.1, loss=1.5):

@@ -19,6 +19,7 @@ from ajar.engines.engine import Sampling
 from ajar.engines.llama.cache import Cache
 from ajar.engines.llama.engine import LlamaEngine
 from ajar.engines.llama.worker import Worker
+from ajar.features import learner
 from ajar.house.audit.record import Kind
 from ajar.house.database import Database
 from ajar.house.errors import AjarError
@@ -32,7 +33,6 @@ from ajar.learner.process import Priority
 from ajar.learner.trainer import weights
 from ajar.learner.trainer.packs import WORDS_TOKENS, Layout
 from ajar.learner.trainer.training import losses
-from ajar.startup import learning
 from simulation.scripted import Script, make_nova, play
 from tests.learner.houses import cycles, musing, recorded, start
 
@@ -227,7 +227,7 @@ async def test_a_loss_that_is_not_finite_leaves_the_doorstep_as_it_was(
     home.settings_file.write_text(SETTINGS.format(hollow))
 
     with pytest.raises(AjarError, match="The bake failed: its loss was not a finite number"):
-        await learning.bake(home, home.settings(), db, Priority.NORMAL, lambda progress: None)
+        await learner.bake(home, home.settings(), db, Priority.NORMAL, lambda progress: None)
     assert [entry["event"] for entry in await recorded(db)] == ["baked", "failed"]
     assert [file.name for file in home.folder.glob("adapters/*")] == [
         f"{baked.told['sha256'][:12]}.gguf"

@@ -11,12 +11,12 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from ajar.features import learner
 from ajar.house.audit import alarms
-from ajar.house.errors import AjarError, StorageError
+from ajar.house.errors import AjarError
 from ajar.house.settings import Settings
 from ajar.learner import adapters, baking, source
 from ajar.learner.process import Priority
-from ajar.startup import learning
 from simulation.scripted import play
 from tests.learner.houses import BASE, Wearer, card, cycles, musing, recorded, start
 
@@ -38,7 +38,7 @@ async def nova(her_db, home, hollow):
 
 
 def bake(home, settings, db, show=lambda progress: None, low=Priority.BELOW_THIS_PROCESS):
-    return learning.bake(home, settings, db, low, show)
+    return learner.bake(home, settings, db, low, show)
 
 
 def trainers(parent=None):
@@ -156,40 +156,8 @@ async def test_a_bake_gives_way_to_the_house(nova, db, home, hollow, low):
     await asyncio.wait([baking_now])
 
 
-class Pauses:
-    """Takes the place of the clock's `wait`, and holds the watch there until it is let go."""
-
-    def __init__(self):
-        self._begun, self._over = asyncio.Queue(), asyncio.Queue()
-
-    async def __call__(self, seconds):
-        self._begun.put_nowait(seconds)
-        await self._over.get()
-
-    async def first(self):
-        return await self._begun.get()
-
-    async def next(self):
-        self._over.put_nowait(None)
-        return await self._begun.get()
-
-
-@pytest.fixture
-async def watch(db, home, clock):
-    clock.wait, started = Pauses(), []
-
-    def begin(settings):
-        started.append(asyncio.create_task(learning.watch(home, settings, db)))
-        return clock.wait
-
-    yield begin
-    for task in started:
-        assert task.cancel(), "the watch ended by itself"
-        await asyncio.wait([task])
-
-
 async def test_the_watch_bakes_each_time_the_corpus_has_grown_enough(
-    nova, home, hollow, watch, monkeypatch
+    nova, db, home, hollow, monkeypatch
 ):
     began_after = []
 
@@ -199,47 +167,34 @@ async def test_the_watch_bakes_each_time_the_corpus_has_grown_enough(
             return await adapters.add(tx, "a" * 64, BASE, corpus.newest_call, card())
 
     monkeypatch.setattr(baking, "bake", baked_at_once)
-    pauses = watch(settings_for(hollow, bake_after=40))
-    await pauses.first()
-    for _ in range(4):  # 19 utterances each, after the first 38
-        await cycles(nova, 1)
-        await pauses.next()
+    settings = settings_for(hollow, bake_after=40)
+    for more in (0, 1, 1, 1, 1):  # 19 utterances each, after the first 38
+        await cycles(nova, more)
+        assert await learner.watch(home, settings, db) == learner.LOOK_SECONDS
     assert began_after == [57, 114]
 
 
-async def test_a_failed_bake_is_an_alarm_and_is_not_tried_again_soon(nova, db, hollow, watch):
-    pauses = watch(settings_for(hollow))
+async def test_a_failed_bake_is_an_alarm_and_is_not_tried_again_soon(nova, db, home, hollow):
+    watch = asyncio.create_task(learner.watch(home, settings_for(hollow), db))
     (trainer,) = await until(trainers)
     trainer.kill()
-    assert await pauses.first() == learning.FAILED_SECONDS
+    assert await watch == learner.FAILED_SECONDS
     async with db.read() as tx:
         (alarm,) = await alarms.sounding(tx)
     assert alarm.message.startswith("The bake failed: it was killed")
 
 
-async def test_no_error_in_a_bake_stops_the_house(nova, hollow, watch, monkeypatch):
+async def test_no_error_in_a_bake_stops_the_house(nova, db, home, hollow, monkeypatch):
     monkeypatch.setattr(baking, "bake", None)
-    assert await watch(settings_for(hollow)).first() == learning.FAILED_SECONDS
+    assert await learner.watch(home, settings_for(hollow), db) == learner.FAILED_SECONDS
 
 
-async def test_a_full_disk_does_not_end_a_watch_that_is_off(db, hollow, watch, monkeypatch):
-    async def full(*_):
-        raise StorageError("The disk is full.")
-
-    monkeypatch.setattr(alarms, "clear", full)
-    assert await watch(settings_for(hollow, automatic=False)).first() == learning.PUT_OFF_SECONDS
-
-
-async def test_a_watch_that_is_off_or_cannot_bake_stays_quiet(nova, db, hollow, watch):
-    async def silenced():
-        async with db.read() as tx:
-            return not await alarms.sounding(tx)
-
+async def test_a_watch_that_is_off_or_cannot_bake_stays_quiet(nova, db, home, hollow):
     (hollow.parent / "source" / "config.json").unlink()
     for automatic in (False, True):
         async with db.write() as tx:
             await alarms.sound(tx, adapters.ALARM, "The bake failed.")
-        watch(settings_for(hollow, automatic=automatic))
-        while not await silenced():  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
+        assert await learner.watch(home, settings_for(hollow, automatic=automatic), db) is None
+        async with db.read() as tx:
+            assert not await alarms.sounding(tx)
     assert not await recorded(db)

@@ -5,10 +5,10 @@ from html.parser import HTMLParser
 
 from ajar.council.cycle.deep import deep_cycle
 from ajar.council.oversight import force, quotes
+from ajar.features.feature import Context
 from ajar.house.channel import Item, Ready
 from ajar.pages import account, site
 from ajar.startup import wiring
-from ajar.startup.context import Running
 from simulation.scripted import play
 
 
@@ -25,7 +25,7 @@ class Feed:
 async def start(nova, home):
     models = {model.name: model for model in nova.seats.values()}
     async with nova.db.write() as tx:
-        await wiring.note_start(tx, Running(home, nova.settings, nova.db, models, nova.bell), nova)
+        await wiring.note_start(tx, Context(home, nova.settings, nova.db, models, nova.bell), nova)
 
 
 async def live(nova, *moves, seconds=60):

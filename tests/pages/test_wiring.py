@@ -33,7 +33,8 @@ async def test_the_wiring_is_what_last_started_and_not_what_is_set(home, db, mod
 
 
 async def test_the_wiring_says_what_leaves_the_machine_and_gives_no_address(home, db, monkeypatch):
-    home.settings_file.write_text(SCATTERED)
+    sage = '[models.claude]\napi = "anthropic"\nname = "c"\n[residents.sage]\nmodel = "claude"'
+    home.settings_file.write_text(f"{SCATTERED}\n{sage}")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "zqkey")
     page = (await pages_of(db, home))["wiring.html"]
     text = Read(page).text

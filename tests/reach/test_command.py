@@ -9,10 +9,10 @@ from tests.reach.cloud import plant
 
 FIVE_APPROVALS = """
 import asyncio, os, sys
-from house.database import Database
-from house.home import Home
-from reach.core.card import Person
-from reach.wiring import route_of
+from ajar.house.database import Database
+from ajar.house.home import Home
+from ajar.reach.core.card import Person
+from ajar.reach.setup import route_of
 
 async def main():
     home, caller = Home.find(), Person(f"uid:{os.getuid()}", "Ada")

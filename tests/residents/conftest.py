@@ -1,8 +1,9 @@
 import pytest
 
 from ajar.council.channels.wire import Wire
+from ajar.features.council import wire_targets
 from ajar.house.settings import Settings
-from ajar.startup import resident_models
+from ajar.residents.journal_channel import Journal
 from tests.council.story import Actor, cast
 from tests.discord_fixtures import *  # noqa: F403
 from tests.residents.living import settled
@@ -28,7 +29,7 @@ def server():
 @pytest.fixture
 def nova(her_db, home):
     """With the journal on her guide, and Sage on her wire."""
-    nova = cast(her_db, home, Actor(), resident_models.journal_channel(her_db, Settings()))
-    wire = Wire(her_db, resident_models.wire_targets(Settings()))
+    nova = cast(her_db, home, Actor(), Journal(her_db, Settings()))
+    wire = Wire(her_db, wire_targets(home, Settings()))
     channels = [wire if channel.name == "wire" else channel for channel in nova.channels]
     return type(nova)(**vars(nova) | {"channels": channels})

@@ -9,12 +9,12 @@ import tomli_w
 
 from ajar.engines.caller import Model
 from ajar.engines.loading import loaded
+from ajar.features import residents
+from ajar.features.feature import Context
 from ajar.house.settings import Settings
 from ajar.mailbox import outbox
 from ajar.residents import memory, room
 from ajar.residents.wake import wake
-from ajar.startup import resident_models
-from ajar.startup.resident import housed
 from tests.residents.mind import KEY
 
 CHANNEL = 3
@@ -30,7 +30,8 @@ def settled(home, db, mind, key="sage", model=None, residents=None, channel=CHAN
             "discord": {"shared_channel_id": channel},
         }
     )
-    return housed(home, settings, key, db, Model("default", settings.models["default"], mind))
+    models = {"default": Model("default", settings.models["default"], mind)}
+    return residents.resident(Context(home, settings, db, models), key)
 
 
 def set_up(home, server, api, **model):
@@ -47,9 +48,9 @@ def set_up(home, server, api, **model):
 @asynccontextmanager
 async def on_server(home, db):
     """Sage as `ajar.toml` has her, on a real engine."""
-    settings = resident_models.effective(home, home.settings())
+    settings = home.settings()
     async with loaded(home, settings, ["far"], {}, db.clock) as models:
-        yield housed(home, settings, "sage", db, models["far"])
+        yield residents.resident(Context(home, settings, db, models), "sage")
 
 
 async def woken(resident, *steps, said=""):

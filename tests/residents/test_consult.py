@@ -3,11 +3,13 @@
 import pytest
 
 from ajar.council.oversight import force
+from ajar.features import checked_settings, models_needed
+from ajar.features.council import wire_targets
 from ajar.house.errors import UsageError
 from ajar.house.settings import Settings
 from ajar.residents import consults, rhythm
-from ajar.startup import resident_models, setup_changes
-from ajar.startup.settings import checked_settings
+from ajar.residents.journal_channel import Journal
+from ajar.startup import setup_changes, wiring
 from simulation.scripted import play
 from tests.council.story import DOWN, KIM, cycle, do, entries, holding, thought
 from tests.residents.living import journal, posts, woken
@@ -181,25 +183,27 @@ def test_a_wrong_resident_setting_is_an_error_that_names_it(home, toml, told):
         home.settings()
 
 
-def test_she_runs_on_claude_only_when_a_key_is_set_and_the_wiring_says_what_leaves(home):
-    home.settings_file.write_text("[residents.quill]\nmodel = 'default'")
-    assert resident_models.models_needed(home, home.settings()) == {"default"}
+CLAUDE = "[models.claude]\napi = 'anthropic'\nname = 'claude-sonnet-5-6'\n"
+
+
+def test_a_key_moves_nobody_off_the_machine(home, monkeypatch):
+    home.settings_file.write_text(CLAUDE)
     home.secrets_file.write_text("ANTHROPIC_API_KEY=sk-test")
-    sage, quill = resident_models.described(home, home.settings())
-    model = checked_settings(home).models[sage.section]
-    assert (model.base_url, model.name) == ("https://api.anthropic.com", "claude-sonnet-5-6")
-    assert any("members' names and messages" in what for what in sage.leaves)
-    assert (quill.name, quill.section, quill.leaves) == ("Quill", "default", [])
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-test")
+    settings = checked_settings(home)
+    assert models_needed(settings) == {"default"}
+    assert wiring.planned(home, settings).residents[0].sends == []
+
+
+def test_the_wiring_says_what_leaves_for_a_resident_whom_the_settings_move(home):
+    home.settings_file.write_text(f"{CLAUDE}[residents.sage]\nmodel = 'claude'\n[residents.quill]")
+    sage, quill = wiring.planned(home, home.settings()).residents
+    assert any("members' names and messages" in what for what in sage.sends)
+    assert (sage.model, quill.name, quill.model, quill.sends) == ("claude", "Quill", "default", [])
 
 
 async def test_a_house_can_do_without_sage(home, db):
     home.settings_file.write_text("[residents.sage]\nenabled = false")
     settings = home.settings()
-    assert (
-        resident_models.models_needed(home, settings),
-        resident_models.wire_targets(settings),
-    ) == (
-        set(),
-        {},
-    )
-    assert "no resident" in (await resident_models.journal_channel(db, settings).read()).why
+    assert list(wire_targets(home, settings)) == ["council"]
+    assert "no resident" in (await Journal(db, settings).read()).why

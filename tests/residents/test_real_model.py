@@ -7,10 +7,10 @@ import shutil
 import pytest
 
 from ajar.engines.loading import loaded
+from ajar.features import checked_settings, residents
+from ajar.features.feature import Context
 from ajar.startup import setup_changes
-from ajar.startup.resident import housed
 from ajar.startup.run import Plan, run_house
-from ajar.startup.settings import checked_settings
 from tests.council.story import do, entries
 from tests.residents.living import ajar
 
@@ -40,7 +40,7 @@ async def test_a_file_replaced_in_place_is_a_change_of_model(home, db, tiny, tmp
     await run_house(home, Plan(turns=0))
     settings = checked_settings(home)
     async with loaded(home, settings, ["default"], {"default": file}, db.clock) as models:
-        sage = housed(home, settings, "sage", db, models["default"])
+        sage = residents.resident(Context(home, settings, db, models), "sage")
         await do(db, setup_changes.notice_changes_to, sage)
     assert await entries(db, "change") == []
 

@@ -10,6 +10,8 @@ from ajar.house.clock import Clock
 from ajar.house.errors import StorageError
 from ajar.residents import plaza, rhythm
 from ajar.residents.wakes import DAY
+from ajar.startup import supervisor
+from ajar.startup.supervisor import Supervisor
 from simulation.clock import NOON
 from simulation.loopback_discord.guild import until
 from tests.council.story import entries, rows
@@ -125,9 +127,10 @@ async def test_a_week_has_48_regular_wakes_a_day_bounded_prompts_and_bounded_spe
 
 async def test_her_clock_outlasts_a_full_disk(home, db, mind, monkeypatch):
     monkeypatch.setattr(db, "clock", Clock())
-    monkeypatch.setattr(rhythm, "STORAGE_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(supervisor, "FIRST_RETRY_SECONDS", 0.01)
     mind.will(StorageError("The disk is full."), "Back again.")
-    keeping = asyncio.create_task(rhythm.keep(settled(home, db, mind, wake_seconds=0.05)))
+    sage = settled(home, db, mind, wake_seconds=0.05)
+    keeping = asyncio.create_task(Supervisor(db).run({"Sage": lambda: rhythm.keep(sage)}))
 
     async def outcomes():
         return [entry["outcome"] for entry in await entries(db, "wake")][:2]

@@ -5,8 +5,8 @@ import pytest
 
 from ajar.house.channel import Broken, Empty
 from ajar.house.clock import iso
-from ajar.house.settings.senses import SensesSettings
 from ajar.senses import feed, headlines, kept, web
+from ajar.senses.catalog import SensesSettings
 from simulation.clock import NOON
 from tests.senses.world import ajar, polled, rss, whole
 

@@ -2,9 +2,11 @@
 
 import pytest
 
+from ajar.features.feature import Context
+from ajar.features.senses import channels
 from ajar.house.settings import Settings
-from ajar.house.settings.senses import SensesSettings
-from ajar.senses import culture, feature, headlines, weather
+from ajar.senses import culture, headlines, weather
+from ajar.senses.catalog import SensesSettings
 from ajar.senses.powerline import channel as powerline
 from ajar.senses.powerline.reading import Reading
 from simulation.scripted import make_nova, play, stored_prompts
@@ -28,13 +30,20 @@ async def nova(her_db, home, script, site, clock, parsing_in_process, monkeypatc
         powerline="rtlsdr",
     )
     site.pages |= {"/feed": rss(ORDERS, "A bridge opens"), "/weather": forecast()}
-    radio = powerline.sense(home, senses)
+    radio = powerline.sense(senses, home)
     for sense in (radio, radio, weather.sense(senses), headlines.sense(senses)):
         await polled(sense, her_db)
         clock.advance(60)
     culture.add(home, "Ada", "An older line.")
     culture.add(home, "Sage", "A long line, " + "and longer " * 12 + "still.")
-    return make_nova(her_db, home, script, *feature.channels(home, Settings(senses=senses), her_db))
+    return make_nova(
+        her_db,
+        home,
+        script,
+        *await channels(
+            Context(home, Settings(senses=senses.model_dump(exclude_unset=True)), her_db)
+        ),
+    )
 
 
 async def contents_of(nova, name):

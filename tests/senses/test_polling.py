@@ -1,20 +1,21 @@
 """The senses' own clocks, and the processes that do their heavy work."""
 
 import asyncio
-import subprocess
-import sys
 from contextlib import asynccontextmanager
 
 import psutil
 import pytest
 from pydantic import BaseModel
 
+from ajar.features import checked_settings, senses
+from ajar.features.feature import Context
 from ajar.house.audit import alarms
 from ajar.house.channel import Empty, Item, NotConnected, Ready
-from ajar.house.errors import AjarError, StorageError, UsageError
+from ajar.house.errors import AjarError, UsageError
 from ajar.house.settings import Settings
-from ajar.senses import feature, kept
+from ajar.senses import headlines
 from ajar.senses.apart import apart
+from ajar.senses.catalog import SensesSettings
 from ajar.senses.polling import keep_polling
 from ajar.senses.sense import Sense, SenseChannel, Source
 from ajar.senses.web import ComeBackLater
@@ -82,19 +83,6 @@ async def test_a_restart_does_not_ask_again_before_it_is_due(db, clock):
     assert await times_tried(db, "ok") == [600]
 
 
-async def test_polling_outlasts_a_full_disk(db, monkeypatch):
-    failures, heard = [StorageError("The disk is full.")] * 2, kept.heard
-
-    async def flaky(*arguments):
-        if failures:
-            raise failures.pop()
-        await heard(*arguments)
-
-    monkeypatch.setattr(kept, "heard", flaky)
-    assert await times_tried(db, "ok", "ok", "ok") == [0, 600, 1200]
-    assert isinstance(await SenseChannel(sense_of(works), db).read(), Ready)
-
-
 async def test_kept_readings_are_bounded_and_go_with_their_source(db):
     await times_tried(db, *["ok"] * 10)
     async with db.read() as tx:
@@ -140,7 +128,9 @@ async def test_work_that_crashes_says_so():
 
 
 async def test_the_senses_are_off_until_configured(home, db):
-    read = {c.name: type(await c.read()) for c in feature.channels(home, Settings(), db)}
+    read = {
+        c.name: type(await c.read()) for c in await senses.channels(Context(home, Settings(), db))
+    }
     off = dict.fromkeys(["powerline", "weather", "headlines", "sky"], NotConnected)
     assert read == off | {"culture": Empty}
 
@@ -156,16 +146,13 @@ async def test_the_poll_fills_the_channels(home, db, site, monkeypatch):
 
     monkeypatch.setattr(db.clock, "wait", wait)
     settings = Settings(senses={"headlines": [site.url("/")]})
-    async with running(feature.poll(home, settings, db)):
+    async with running(keep_polling(headlines.sense(SensesSettings(**settings.senses)), db)):
         await asleep.wait()
-    channels = {channel.name: channel for channel in feature.channels(home, settings, db)}
+    channels = {
+        channel.name: channel for channel in await senses.channels(Context(home, settings, db))
+    }
     assert (await channels["headlines"].read()).taste == "A bridge opens"
     assert len(site.requests) == 1
-
-
-def test_the_wiring_loads_no_heavy_library():
-    check = "import sys, senses.wiring; print({'numpy', 'feedparser', 'httpx'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"
 
 
 @pytest.mark.parametrize(
@@ -182,4 +169,4 @@ def test_the_wiring_loads_no_heavy_library():
 def test_a_wrong_setting_is_named(home, line, cause):
     home.settings_file.write_text(f"[senses]\n{line}\n")
     with pytest.raises(UsageError, match=cause):
-        home.settings()
+        checked_settings(home)

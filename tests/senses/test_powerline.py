@@ -10,7 +10,7 @@ import soundfile
 
 from ajar.house.channel import Broken
 from ajar.house.errors import AjarError
-from ajar.house.settings.senses import SensesSettings
+from ajar.senses.catalog import SensesSettings
 from ajar.senses.powerline import channel
 from ajar.senses.powerline.listening import to_recording
 from ajar.senses.powerline.reading import Harmonic, Hum, Reading, changes
@@ -101,7 +101,7 @@ def test_no_hum_is_a_reading_and_no_error(tmp_path):
 async def test_a_recording_is_read_when_it_changes_and_keeps_its_own_time(home, db, clock):
     file = record(home.folder / "hum.wav")
     os.utime(file, (NOON - 7200,) * 2)
-    sense = channel.sense(home, SensesSettings(powerline="hum.wav"))
+    sense = channel.sense(SensesSettings(powerline="hum.wav"), home)
     first = await polled(sense, db)
     assert first.taste == "Strong mains hum at 59.97 Hz. (a recording)"
     assert "saved at 2026-01-01 10:00 UTC" in whole(first)
@@ -121,7 +121,7 @@ def stick(monkeypatch, tmp_path):
 
 
 async def test_the_radio_says_why_it_is_broken_and_recovers_when_plugged_in(home, db, clock, stick):
-    sense = channel.sense(home, SensesSettings(powerline="rtlsdr", radio_mhz=27, radio_gain_db=21))
+    sense = channel.sense(SensesSettings(powerline="rtlsdr", radio_mhz=27, radio_gain_db=21), home)
     assert await polled(sense, db) == Broken(
         "The radio: No RTL-SDR was found. Check that it is plugged in."
     )

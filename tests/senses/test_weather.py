@@ -4,8 +4,8 @@ import pytest
 
 from ajar.house.channel import Broken, NotConnected
 from ajar.house.clock import iso
-from ajar.house.settings.senses import SensesSettings
 from ajar.senses import open_meteo, weather
+from ajar.senses.catalog import SensesSettings
 from tests.senses.world import forecast, polled, whole
 
 

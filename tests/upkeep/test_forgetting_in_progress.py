@@ -1,5 +1,7 @@
 """An erasure and the work that is in progress: neither undoes or holds up the other."""
 
+import asyncio
+
 import pytest
 
 from ajar.council.cycle.deep import deep_cycle
@@ -11,7 +13,7 @@ from ajar.house.privacy import forgetting
 from ajar.residents import loop_watch
 from ajar.residents.wake import wake
 from ajar.startup import run
-from ajar.upkeep import rounds
+from ajar.startup.supervisor import Supervisor
 from ajar.upkeep.forgetting import carry_out
 from simulation import stories
 from simulation.scripted import play, write
@@ -41,14 +43,14 @@ async def cycles(db):
 async def test_an_overdue_erasure_comes_before_the_first_turn(
     home, db, ada, model_server, monkeypatch
 ):
-    async def late(running, nova, door):
-        await running.db.clock.wait(rounds.DAY)
+    async def late(*_):
+        await asyncio.Event().wait()
 
     await ask(db, ada)
     async with db.write() as tx:
         await tx.run("UPDATE forgettings SET at = 0")
         await tx.run("INSERT INTO turns (at) VALUES (0)")  # which a kill left open
-    monkeypatch.setattr(rounds, "keep", late)
+    monkeypatch.setattr(Supervisor, "run", late)
     home.settings_file.write_text(model_server.toml())
     await run.run_house(home, run.Plan(cycles=1, wait=False))
     assert model_server.requests and "zqsecret" not in str(model_server.requests)

@@ -10,11 +10,14 @@ import pytest
 from ajar.council.channels import mailbox
 from ajar.council.mail import replying
 from ajar.council.turn.guide import Guide
+from ajar.features import models, upkeep
 from ajar.house.audit import alarms, record
 from ajar.house.channel import Broken, Empty, Item, Ready
 from ajar.mailbox import reading
-from ajar.upkeep import doctor, rounds, service
-from ajar.upkeep.health_check import knock
+from ajar.startup import doctor
+from ajar.startup import nova as assembly
+from ajar.upkeep import service
+from ajar.upkeep.health_check import check_channels
 from simulation.scripted import make_nova, play, write
 
 DOORS = [
@@ -56,7 +59,7 @@ async def test_a_knock_reaches_no_model_and_leaves_no_mark(nova, db, home, scrip
     await write(db, "Ada", "hello")
     await play(nova, "MUTE mailbox", "PASS")
     before, asked = dump(home), len(script.prompts)
-    assert await rounds.knock_and_report(home, replace(nova, db=db)) == rounds.DAY
+    assert await upkeep.check_daily(home, replace(nova, db=db)) == upkeep.DAY
     assert (dump(home), len(script.prompts)) == (before, asked)
 
 
@@ -72,9 +75,9 @@ async def test_a_knock_reaches_no_model_and_leaves_no_mark(nova, db, home, scrip
     ],
 )
 async def test_each_break_on_a_letters_way_is_named(nova, monkeypatch, where, name, stub, told):
-    assert not failures(await knock(nova))
+    assert not failures(await check_channels(nova))
     monkeypatch.setattr(where, name, stub)
-    assert told in failures(await knock(nova))["mailbox"]
+    assert told in failures(await check_channels(nova))["mailbox"]
 
 
 @pytest.mark.parametrize(
@@ -90,12 +93,12 @@ async def test_a_failed_knock_alerts_operators_until_the_door_is_mended(
 ):
     door = Door(contents)
     nova = make_nova(her_db, home, script, door)
-    assert await rounds.knock_and_report(home, nova) < rounds.DAY
+    assert await upkeep.check_daily(home, nova) < upkeep.DAY
     async with her_db.write() as tx:
         (alarm,) = await alarms.take_untold(tx)
     assert "attic" in alarm.message and told in alarm.message
     door.contents = Ready("boxes", [Item("a box")])
-    await rounds.knock_and_report(home, nova)
+    await upkeep.check_daily(home, nova)
     async with her_db.read() as tx:
         assert not await alarms.sounding(tx)
 
@@ -103,10 +106,10 @@ async def test_a_failed_knock_alerts_operators_until_the_door_is_mended(
 @pytest.mark.parametrize("door", [door for door in DOORS if door != "doorstep"])
 async def test_doctor_names_each_broken_door_and_no_other(home, model_server, monkeypatch, door):
     home.settings_file.write_text(model_server.toml())
-    real = doctor.channels_of
+    real = assembly.channels_of
 
-    def with_one_broken(*arguments):
-        channels = real(*arguments)
+    async def with_one_broken(*arguments):
+        channels = await real(*arguments)
         (kind,) = {type(channel) for channel in channels if channel.name == door}
         read = kind.read
 
@@ -118,7 +121,7 @@ async def test_doctor_names_each_broken_door_and_no_other(home, model_server, mo
         monkeypatch.setattr(kind, "read", stuck)
         return channels
 
-    monkeypatch.setattr(doctor, "channels_of", with_one_broken)
+    monkeypatch.setattr(assembly, "channels_of", with_one_broken)
     ((name, detail),) = failures(await doctor.examine(home)).items()
     assert name == door and "rusted" in detail and "docs/" in detail
 
@@ -184,11 +187,11 @@ async def test_doctor_names_each_kind_of_missing_model_and_loads_none(home, monk
 async def test_doctor_asks_anthropic_where_the_engine_would(home, monkeypatch, ending):
     asked = []
 
-    async def answered(client, url, headers, setting):
+    async def answered(url, headers, setting):
         asked.append((url, headers["x-api-key"]))
         return 200
 
-    monkeypatch.setattr(doctor, "_status", answered)
+    monkeypatch.setattr(models, "status_of", answered)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "key")
     home.settings_file.write_text(
         f'[models.default]\napi = "anthropic"\nname = "c"\nurl = "http://127.0.0.1:1{ending}"\n'
@@ -216,7 +219,7 @@ async def test_doctor_names_a_low_disk_a_clock_set_back_and_an_alarm(
     home, db, clock, model_server, monkeypatch
 ):
     home.settings_file.write_text(model_server.toml())
-    monkeypatch.setattr(rounds, "SPARE_BYTES", 10**18)
+    monkeypatch.setattr(upkeep, "SPARE_BYTES", 10**18)
     clock.wall = 4e9
     async with db.write() as tx:
         await record.append(tx, record.Kind.START, record.HOUSE, {})
@@ -235,4 +238,4 @@ async def test_doctor_names_a_damaged_database_and_checks_the_rest(home, model_s
 
 
 async def test_an_empty_door_is_no_fault(her_db, home, script):
-    assert not failures(await knock(make_nova(her_db, home, script, Door(Empty()))))
+    assert not failures(await check_channels(make_nova(her_db, home, script, Door(Empty()))))

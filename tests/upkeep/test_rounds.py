@@ -6,35 +6,20 @@ from contextlib import asynccontextmanager, suppress
 import pytest
 
 from ajar.council.rhythm import Rhythm
+from ajar.features import reach
+from ajar.features.feature import Running
 from ajar.house.audit import alarms, calls, record
 from ajar.house.audit.calls import Occasion, Question
 from ajar.house.audit.verify import verify
-from ajar.house.bell import Bell
 from ajar.house.database import Database
-from ajar.startup.context import Running
-from ajar.upkeep import clock_watch, rounds, watchdog
-from simulation.clock import FakeClock
+from ajar.startup.supervisor import Supervisor
+from ajar.upkeep import clock_watch, watchdog
+from simulation.clock import SteppedClock
 from simulation.loopback_discord.guild import until
 from simulation.scripted import make_nova, write
 from simulation.stories import count
 
 HOUR = 3600
-
-
-class SteppedClock(FakeClock):
-    """Sleepers wake only when the test has moved it past their time."""
-
-    asleep = 0.0
-
-    def suspended(self):
-        return self.asleep
-
-    async def wait(self, seconds):
-        due = self.ticks + seconds
-        while self.ticks < due:  # noqa: ASYNC110
-            await asyncio.sleep(0.002)
-
-    sleep = wait
 
 
 @pytest.fixture
@@ -112,29 +97,14 @@ async def test_systemd_is_not_reassured_while_the_doors_loop_is_blocked(db, syst
     blocked.close()
 
 
-async def test_the_house_knocks_at_start_and_then_daily(db, home, nova, clock, monkeypatch):
-    knocks = []
-
-    async def counted(_):
-        knocks.append(clock.ticks)
-        return []
-
-    monkeypatch.setattr(rounds, "knock", counted)
-    running = Running(home, nova.settings, db, {}, Bell())
-    async with beside(rounds.keep(running, nova, asyncio.get_running_loop())):
-        await until(lambda: knocks)
-        await until(lambda: clock.advance(HOUR) or len(knocks) == 2)
-    assert knocks[0] == 0 and knocks[1] >= rounds.DAY
-
-
 async def test_a_reach_question_that_nobody_used_is_erased_once_it_expires(db, home, nova, clock):
     async with db.write() as tx:
         for card, seconds in [("a", 300), ("b", 10**9)]:
             await tx.run(
                 "INSERT INTO reach_cards VALUES (?, ?, '{}', NULL)", card, tx.now + seconds
             )
-    running = Running(home, nova.settings, db, {}, Bell())
-    async with beside(rounds.keep(running, nova, asyncio.get_running_loop())):
+    running = Running(home, nova.settings, db, nova=nova, door_loop=None)
+    async with beside(Supervisor(db).run(reach.FEATURE.tasks(running))):
         await until(lambda: clock.advance(60) or count(db, "reach_cards WHERE claim IS NULL"))
     assert await count(db, "reach_cards WHERE id = 'b' AND claim IS NOT NULL")
 

@@ -17,14 +17,14 @@ app = typer.Typer()
 @command(app)
 async def bake(context: typer.Context, as_json: Json = False) -> None:
     """Train an adapter on her own words and leave it on the doorstep. Only she can seat it."""
+    from ajar.features import learner
     from ajar.learner.adapters import file_of
     from ajar.learner.process import Priority
-    from ajar.startup import learning
 
     async with opened(context) as (home, settings, db):
         with closing(_Bars()) as bars:
             low = Priority.BELOW_OTHER_SESSIONS
-            baked = await learning.bake(home, settings, db, low, bars.show)
+            baked = await learner.bake(home, settings, db, low, bars.show)
     file = file_of(home, baked.sha256)
     if as_json:
         digests = {"sha256": baked.sha256, "base_sha256": baked.base_sha256}

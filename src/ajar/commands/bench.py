@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ajar.commands.common import Json, command, home_of, print_json, print_table, print_text
-from ajar.startup.settings import checked_settings
+from ajar.features import checked_settings
 
 app = typer.Typer()
 

@@ -13,11 +13,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ajar.features import checked_settings
 from ajar.house.database import Database
 from ajar.house.home import Home
 from ajar.house.settings import Settings
 from ajar.house.text import printable
-from ajar.startup.settings import checked_settings
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ app = typer.Typer()
 @command(app)
 async def doctor(context: typer.Context, as_json: Json = False) -> None:
     """Knock on every door, and check the models, Discord, the disk and the service."""
-    from ajar.upkeep.doctor import examine
+    from ajar.startup.doctor import examine
 
     checks = await examine(home_of(context))
     if as_json:

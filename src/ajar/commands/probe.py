@@ -8,8 +8,8 @@ import typer
 
 from ajar.commands import probe_wake
 from ajar.commands.common import Json, command, home_of, print_json, print_table
+from ajar.features import checked_settings
 from ajar.house.audit.outcomes import name_of
-from ajar.startup.settings import checked_settings
 
 app = typer.Typer(name="probe", help="Measure the harness on a model.", no_args_is_help=True)
 app.command()(probe_wake.wake)

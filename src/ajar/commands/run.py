@@ -1,10 +1,12 @@
 """`ajar run`."""
 
 import asyncio
+import io
 import logging
 import signal
+import sys
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any, TextIO
 
 import typer
 
@@ -13,6 +15,19 @@ from ajar.commands.common import command, home_of
 log = logging.getLogger(__name__)
 
 app = typer.Typer()
+
+
+class _Lossy(io.FileIO):
+    def write(self, data: Any, /) -> int:
+        with suppress(OSError):
+            return super().write(data)
+        return len(data)
+
+
+def _lossy(stream: TextIO) -> TextIO:
+    """The house outlives its log's disk filling up and its reader going away."""
+    raw = _Lossy(stream.fileno(), "w", closefd=False)
+    return io.TextIOWrapper(io.BufferedWriter(raw), stream.encoding, "replace", line_buffering=True)
 
 
 @command(app)
@@ -32,6 +47,7 @@ async def run(
     from ajar.startup.run import Plan, run_house
     from ajar.terminal.door import attend
 
+    sys.stdout, sys.stderr = _lossy(sys.stdout), _lossy(sys.stderr)
     house = asyncio.create_task(
         run_house(home_of(context), Plan(turns, cycles, not no_wait), attend)
     )

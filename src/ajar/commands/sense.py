@@ -10,7 +10,8 @@ import typer
 from ajar.commands.common import Json, home_of, print_json, print_table, print_text
 from ajar.house.clock import iso
 from ajar.house.errors import AjarError, UsageError
-from ajar.house.settings.senses import CAPTURE_RATE, RADIO
+from ajar.senses import catalog
+from ajar.senses.powerline import CAPTURE_RATE, RADIO
 
 if TYPE_CHECKING:
     from ajar.senses.feed import Feed
@@ -52,7 +53,7 @@ def powerline(
         reading = to_recording(Path(file), rate or CAPTURE_RATE, plot)
     else:
         home = home_of(context)
-        settings = home.settings().senses
+        settings = catalog.settings_of(home.settings())
         source = file or settings.powerline
         if source is None:
             raise UsageError(f"Name a recording or {RADIO}, or set powerline under [senses].")

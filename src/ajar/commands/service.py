@@ -8,8 +8,7 @@ from typing import Annotated
 import typer
 
 from ajar.commands.common import home_of
-from ajar.house.settings.models import ANTHROPIC_KEY
-from ajar.startup.settings import checked_settings
+from ajar.features import checked_settings
 from ajar.upkeep import service
 
 app = typer.Typer(name="service", help="Keep the house running across reboots.")
@@ -24,8 +23,8 @@ def install(
 ) -> None:
     """Install, enable and start a systemd user unit, or on macOS a launchd agent."""
     home = home_of(context)
-    keys = {model.key_env for model in checked_settings(home).models.values() if model.key_env}
-    for name in sorted(keys | {"DISCORD_TOKEN", ANTHROPIC_KEY}):
+    keys = {name for model in checked_settings(home).models.values() if (name := model.key_name)}
+    for name in sorted(keys | {"DISCORD_TOKEN"}):
         if os.environ.get(name):
             print(
                 f"The service will not get {name} from this shell. "

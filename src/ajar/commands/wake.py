@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from ajar.commands.common import Json, command, opened, print_json, print_text
+from ajar.features import residents
+from ajar.features.feature import Context
 from ajar.house.errors import AjarError, UsageError
 from ajar.house.settings.residents import COUNCIL
 from ajar.house.text import storable
@@ -32,8 +34,7 @@ async def wake(
     from ajar.engines.loading import loaded, model_files
     from ajar.residents import consults
     from ajar.residents.wake import wake as one_wake
-    from ajar.startup import resident_models, setup_changes
-    from ajar.startup.resident import housed
+    from ajar.startup import setup_changes
 
     if len(say) > SAID_CHARACTERS:
         raise UsageError(f"--say takes at most {SAID_CHARACTERS:,} characters.")
@@ -41,10 +42,10 @@ async def wake(
         key = consults.resident_named(settings, resident)
         if key == COUNCIL:
             raise UsageError(f"{settings.council.name} has turns, not wakes. Send her a letter.")
-        model = resident_models.model_of(settings, key)
+        model = settings.residents[key].model
         files = await asyncio.to_thread(model_files, home, settings, [model])
         async with loaded(home, settings, [model], files, db.clock) as models:
-            her = housed(home, settings, key, db, models[model])
+            her = residents.resident(Context(home, settings, db, models), key)
             async with db.write() as tx:
                 await setup_changes.notice_changes_to(tx, her)
             ended = await one_wake(her, "operator", storable(say).strip())

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ajar.engines.caller import Model
 from ajar.engines.engine import Engine
-from ajar.engines.openai_style import OpenAIStyleEngine
 from ajar.engines.tools import ToolEngine
 from ajar.house.clock import Clock
 from ajar.house.errors import UsageError
@@ -79,4 +78,6 @@ def _on_server(home: Home, name: str, model: ModelSettings, clock: Clock) -> Eng
         from ajar.engines.anthropic_style import AnthropicEngine  # slow to import
 
         return AnthropicEngine(model, key, clock)
+    from ajar.engines.openai_style import OpenAIStyleEngine
+
     return OpenAIStyleEngine(model, key, clock)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import filelock
 import platformdirs
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 
 from ajar.house import settings
 from ajar.house.errors import AjarError, UsageError
@@ -55,19 +55,26 @@ class Home:
 
     def secret(self, name: str) -> str | None:
         """A secret from the environment, else from `.env`."""
-        value = os.environ.get(name)
-        if not value and self.secrets_file.exists():
-            try:
-                text = self.secrets_file.read_text(encoding="utf-8-sig")
-            except UnicodeDecodeError:
-                raise UsageError(
-                    f"{self.secrets_file} is not UTF-8 text. Save it again as UTF-8."
-                ) from None
-            value = dotenv_values(stream=io.StringIO(text), interpolate=False).get(name)
-        value = (value or "").strip()
+        value = (os.environ.get(name) or self.secrets().get(name.upper(), "")).strip()
         if not (value.isascii() and value.isprintable()):
             raise UsageError(f"{name} holds characters that no key has. Paste it again.")
         return value or None
+
+    def secrets(self) -> dict[str, str]:
+        """What `.env` holds, by names in capitals however they were typed."""
+        file = self.secrets_file
+        try:
+            lines = list(parse_stream(io.StringIO(file.read_text(encoding="utf-8-sig"))))
+        except FileNotFoundError:
+            return {}
+        except UnicodeDecodeError:
+            raise UsageError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
+        for line in lines:
+            if line.error or (line.key and line.value is None):
+                text = line.original.string  # which starts with the blank lines above it
+                number = line.original.line + text[: -len(text.lstrip())].count("\n")
+                raise UsageError(f"Line {number} of {file} must have the form NAME=value.")
+        return {line.key.upper(): line.value for line in lines if line.key and line.value}
 
     @contextmanager
     def occupied(self) -> Iterator[None]:

@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path
 
 from ajar.council import seats
-from ajar.council.channels.doorstep import Doorstep
 from ajar.council.nova import Nova
 from ajar.engines.loading import loaded, model_files
+from ajar.features.feature import Context
 from ajar.house.audit import spend
 from ajar.house.channel import Item, Ready
 from ajar.house.database import Database
@@ -21,7 +21,7 @@ from ajar.house.home import Home
 from ajar.house.prompts.templates import Templates
 from ajar.house.settings import Settings
 from ajar.house.threads import detached
-from ajar.startup.council import channels_of
+from ajar.startup.nova import channels_of
 
 TASTES = {
     "mailbox": '2 sealed letters from "Ada", "Tom"',
@@ -63,7 +63,7 @@ class Staged:
     about: str
 
     async def read(self) -> Ready:
-        taste = TASTES[self.name]
+        taste = TASTES.get(self.name, self.about)
         return Ready(taste, [Item(taste)], _MOVES.get(self.name, {}))
 
 
@@ -82,11 +82,13 @@ async def scratch_nova(home: Home, settings: Settings) -> AsyncIterator[Nova]:
             if model.settings.prices:
                 real = await stack.enter_async_context(Database.open(home.database_file))
                 await stack.enter_async_context(spend.charged_to(real, db, model.name))
-            channels = [Staged(c.name, c.about) for c in channels_of(home, settings, db)]
+            real_channels = await channels_of(
+                Context(home, settings, db, dict.fromkeys(settings.models, model))
+            )
             yield Nova(
                 db,
                 settings,
                 dict.fromkeys(seats.SEATS, model),
-                [*channels, Staged(Doorstep.name, Doorstep.about)],
+                [Staged(channel.name, channel.about) for channel in real_channels],
                 Templates(home, "council", name=settings.council.name),
             )

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from ajar.engines.caller import Model
 from ajar.engines.loading import loaded, model_files
+from ajar.features import residents
+from ajar.features.feature import Context
 from ajar.house.audit import record, spend
 from ajar.house.clock import Clock, iso
 from ajar.house.database import Database
@@ -33,7 +35,6 @@ from ajar.probes.wake_shape import (
 )
 from ajar.residents import room
 from ajar.residents.wake import wake
-from ajar.startup.resident import housed
 from ajar.startup.setup_changes import wording
 
 AT_ONCE = 12
@@ -156,6 +157,8 @@ async def _trial(
                 await room.hear(
                     tx, room.Said("probe", "probe", "Ada", tx.now, probe.message, "sage")
                 )
-        sage = housed(scratch, settings, "sage", db, model)
+        sage = residents.resident(
+            Context(scratch, settings, db, {settings.residents["sage"].model: model}), "sage"
+        )
         ended = await wake(replace(sage, stepper=Arm(sage.stepper, shape)), "operator", probe.said)
     return Trial.of(probe, shape, ended)

@@ -1,33 +1,19 @@
 """A resident's clock. Nothing piles up, and a regular wake missed in downtime is not replayed."""
 
-import logging
 from typing import NoReturn
 
-from ajar.house.errors import StorageError
 from ajar.residents import consults, schedule
 from ajar.residents.resident import Resident
 from ajar.residents.wake import recover, wake
 
-log = logging.getLogger(__name__)
-
 POLL_SECONDS = 2.0
 """Another resident, a slash command or another process may book a wake at any time."""
-STORAGE_RETRY_SECONDS = 10.0
 
 
 async def keep(resident: Resident) -> NoReturn:
-    clock, started, troubled = resident.db.clock, False, False
+    await start(resident)
     while True:
-        try:
-            if not started:
-                await start(resident)
-                started = True
-            pause, troubled = min(await beat(resident), POLL_SECONDS), False
-        except StorageError as error:
-            if not troubled:
-                log.error("%s %s waits, and tries again.", error, resident.name)
-            pause, started, troubled = STORAGE_RETRY_SECONDS, False, True
-        await clock.wait(pause)
+        await resident.db.clock.wait(min(await beat(resident), POLL_SECONDS))
 
 
 async def start(resident: Resident) -> None:

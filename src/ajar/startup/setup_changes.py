@@ -15,7 +15,6 @@ from ajar.house.settings.residents import COUNCIL
 from ajar.residents import changes, consults
 from ajar.residents.consults import About
 from ajar.residents.resident import Resident
-from ajar.startup import resident_models
 
 # Threads, prices, keys and timeouts change nothing that she could notice.
 _IDENTITY = {"repo", "path", "url", "api", "name", "file", "quantisation", "context", "temperature"}
@@ -60,7 +59,7 @@ def _council(home: Home, settings: Settings, weights: Weights) -> dict[About, ob
 def _resident(home: Home, settings: Settings, key: str, weights: Weights) -> dict[About, object]:
     section = settings.residents[key]
     return {
-        "model": _identity(settings, resident_models.model_of(settings, key), weights),
+        "model": _identity(settings, section.model, weights),
         "prompts": [settings.name_of(key), section.role, section.room, wording(home, "residents")],
         "wake-shape": section.model_dump(exclude=_NOT_WAKE_SHAPE),
     }

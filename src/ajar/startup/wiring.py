@@ -1,6 +1,6 @@
 """Records at each start how the house is really wired. All of it is public."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
@@ -12,6 +12,8 @@ from pydantic import BaseModel, model_validator
 from ajar.council import seats
 from ajar.council.nova import Nova
 from ajar.engines.adapters import Adaptable
+from ajar.features import FEATURES, models_needed
+from ajar.features.feature import Context
 from ajar.house.audit import record
 from ajar.house.database import Transaction
 from ajar.house.home import Home
@@ -19,8 +21,6 @@ from ajar.house.privacy.places import Place
 from ajar.house.settings import Settings
 from ajar.house.settings.council import RhythmSettings
 from ajar.house.settings.models import ModelSettings
-from ajar.startup import resident_models
-from ajar.startup.context import Running
 
 
 class Wired(BaseModel, frozen=True):
@@ -58,50 +58,22 @@ class Wiring(BaseModel, frozen=True):
         return self
 
 
-async def note_start(tx: Transaction, running: Running, nova: Nova) -> int:
-    models = {
-        name: _wired(m.settings, m.engine.base.sha256 if isinstance(m.engine, Adaptable) else None)
-        for name, m in running.models.items()
-    }
-    seated = {seat: model.name for seat, model in nova.seats.items()}
+async def note_start(tx: Transaction, house: Context, nova: Nova) -> int:
     channels = sorted(channel.name for channel in nova.channels)
-    wiring = _wiring(running.home, running.settings, seated, models, channels)
+    engines = {name: model.engine for name, model in house.models.items()}
+    weights = {name: e.base.sha256 for name, e in engines.items() if isinstance(e, Adaptable)}
+    wiring = planned(house.home, house.settings, channels, weights)
     return await record.append(tx, record.Kind.START, record.HOUSE, wiring.model_dump())
 
 
-def planned(home: Home, settings: Settings) -> Wiring:
-    """What the settings ask for, in a house that has never been started."""
-    return _wiring(home, settings, seats.assign(settings), {}, [])
-
-
-def _wiring(
-    home: Home,
-    settings: Settings,
-    seated: dict[str, str],
-    loaded: Mapping[str, Wired],
-    channels: list[str],
+def planned(
+    home: Home, settings: Settings, channels: Sequence[str] = (), weights: Mapping[str, str] = {}
 ) -> Wiring:
-    sections = resident_models.effective(home, settings).models
-    residents = [
-        Resident(
-            name=r.name,
-            model=r.section,
-            wake_seconds=r.wake_seconds,
-            room=r.room,
-            sends=list(r.leaves),
-        )
-        for r in resident_models.described(home, settings)
-    ]
-    in_use = sorted({*seated.values(), *(resident.model for resident in residents)})
-    return Wiring(
-        name=settings.council.name,
-        seats=seated,
-        models={name: loaded.get(name) or _wired(sections[name]) for name in in_use},
-        residents=residents,
-        channels=channels,
-        rhythm=settings.rhythm,
-        door="discord" if home.secret("DISCORD_TOKEN") else "terminal",
-    )
+    """Without `channels` and `weights`, only what the settings ask for."""
+    in_use = sorted(models_needed(settings))
+    models = {name: _wired(settings.models[name], weights.get(name)) for name in in_use}
+    declared = {k: v for feature in FEATURES for k, v in feature.wiring(home, settings).items()}
+    return Wiring.model_validate(declared | {"models": models, "channels": channels})
 
 
 def _wired(model: ModelSettings, sha256: str | None = None) -> Wired:

@@ -1,4 +1,4 @@
-"""The house knocks on its own doors. Nothing here reaches a model, or stays in the database."""
+"""Opens each channel as she would. Nothing here reaches a model, or stays in the database."""
 
 import secrets
 from collections.abc import Callable, Sequence
@@ -31,7 +31,7 @@ _OURS = "This is a fault in ajar, unless a template was changed: put that back, 
 
 
 @dataclass(frozen=True)
-class Check:
+class Finding:
     check: str
     ok: bool
     detail: str
@@ -39,8 +39,8 @@ class Check:
 
 
 @dataclass
-class Doormat:
-    """Stands where a model would, keeps the prompts that are dropped on it, and says nothing."""
+class SilentEngine:
+    """Stands where a model would, keeps the prompts that it is given, and says nothing."""
 
     context: int
     count: Callable[[str], int]
@@ -62,7 +62,7 @@ class Stuck(Exception):
     """What is wrong with a door."""
 
 
-async def knock(nova: Nova) -> list[Check]:
+async def check_channels(nova: Nova) -> list[Finding]:
     """One check for each channel."""
     async with nova.db.read() as tx:
         her_seed = (await seed.current(tx, nova.settings)).block
@@ -74,19 +74,19 @@ async def knock(nova: Nova) -> list[Check]:
             found = _open(nova, guide, her_seed, line)
             if line.name == MAILBOX:
                 found = await _send_canary(nova, guide, her_seed)
-            checks.append(Check(line.name, True, found))
+            checks.append(Finding(line.name, True, found))
         except StorageError:
             raise
         except Stuck as error:
-            checks.append(Check(line.name, False, str(error)))
+            checks.append(Finding(line.name, False, str(error)))
         except Exception as error:
-            checks.append(Check(line.name, False, f"{type(error).__name__}: {error}. {_OURS}"))
+            checks.append(Finding(line.name, False, f"{type(error).__name__}: {error}. {_OURS}"))
     return checks
 
 
 async def _line(channel: Channel) -> Line:
     """As if it were not muted: she may unmute it at any time."""
-    # One with moves may remember what it last offered her, which a knock must not change.
+    # One with moves may remember what it last offered her, which a check must not change.
     channel = copy(channel) if isinstance(channel, Acting) else channel
     return Line(channel.name, channel.about, await look_at(channel), muted=False)
 
@@ -123,14 +123,14 @@ def _open(nova: Nova, guide: Guide, her_seed: Block, line: Line) -> str:
 async def _send_canary(nova: Nova, guide: Guide, her_seed: Block) -> str:
     mailbox = next(channel for channel in nova.channels if isinstance(channel, Mailbox))
     model = nova.seats[EXECUTIVE]
-    doormat = Doormat(model.engine.context, model.engine.count)
+    silent = SilentEngine(model.engine.context, model.engine.count)
     unpaid = model.settings.model_copy(update={"api": "openai", "input_price": None})
     token = secrets.token_hex(8)
     words = token[: nova.settings.mail.max_characters]
-    canary = intake.Incoming(sender_id=f"knock:{token}", sender="a canary", place="", body=words)
+    canary = intake.Incoming(sender_id=f"canary:{token}", sender="a canary", place="", body=words)
 
     async with nova.db.rehearsal() as db:
-        nova = replace(nova, db=db, seats={EXECUTIVE: Model(model.name, unpaid, doormat)})
+        nova = replace(nova, db=db, seats={EXECUTIVE: Model(model.name, unpaid, silent)})
         async with db.write() as tx:
             others = await waiting_count(tx)
             stored = await intake.receive(tx, nova.settings, canary)
@@ -151,7 +151,7 @@ async def _send_canary(nova: Nova, guide: Guide, her_seed: Block) -> str:
         if not unsealed:
             raise Stuck(f"A canary letter is on the envelope, but cannot be fetched. {_OURS}")
         await replying.read_letter(nova, turn, unsealed)
-    if not any(words in _text(prompt) for prompt in doormat.prompts):
+    if not any(words in _text(prompt) for prompt in silent.prompts):
         raise Stuck(f"A canary letter was opened, but reached no prompt. {_OURS}")
     return "A canary letter reached the envelope, and then a prompt."
 

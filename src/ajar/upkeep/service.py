@@ -21,6 +21,9 @@ Command = tuple[str, ...]
 _WHERE_MODELS_ARE = ("AJAR_CACHE", "XDG_CACHE_HOME", "HF_ENDPOINT")
 _ANSWER_SECONDS = 2 * units.STOP_SECONDS
 
+LOG_BYTES = 4_000_000
+TRIM_SECONDS = 600
+
 
 @dataclass(frozen=True)
 class Service:
@@ -136,3 +139,16 @@ def _ask(command: Command) -> subprocess.CompletedProcess[str]:
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return subprocess.CompletedProcess(command, 1, "", str(error))
+
+
+async def trim_log(home: Home) -> float:
+    """launchd appends to one file for ever, and keeps it open, so it is emptied in place."""
+    file = home.folder / "ajar.log"
+    if file.is_file() and file.stat().st_size > LOG_BYTES:
+        with file.open("r+b") as stream:
+            stream.seek(-LOG_BYTES // 2, os.SEEK_END)
+            newest = stream.read().partition(b"\n")[2]
+            stream.truncate(0)
+            stream.seek(0)
+            stream.write(newest)
+    return TRIM_SECONDS

@@ -4,9 +4,9 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from ajar.house.errors import UsageError
 from ajar.house.settings.council import CouncilSettings, MailSettings, RhythmSettings
@@ -16,8 +16,9 @@ from ajar.house.settings.models import DEFAULT_REPO, ModelSettings
 from ajar.house.settings.reach import ReachSettings
 from ajar.house.settings.residents import COUNCIL, ResidentSettings
 from ajar.house.settings.section import Section
-from ajar.house.settings.senses import SensesSettings
 from ajar.house.text import one_line
+
+S = TypeVar("S", bound=BaseModel)
 
 
 class Settings(Section):
@@ -27,7 +28,8 @@ class Settings(Section):
     rhythm: RhythmSettings = RhythmSettings()
     mail: MailSettings = MailSettings()
     discord: DiscordSettings = DiscordSettings()
-    senses: SensesSettings = SensesSettings()
+    senses: dict[str, Any] = Field({})
+    """Each sense declares its own keys."""
     learner: LearnerSettings = LearnerSettings()
     reach: ReachSettings = ReachSettings()
     residents: dict[str, ResidentSettings] = Field({}, validate_default=True)
@@ -71,7 +73,7 @@ class Settings(Section):
     @model_validator(mode="after")
     def _names_known_models(self) -> Self:
         uses = {f"seats.{seat}": model for seat, model in self.seats.items()}
-        uses |= {f"residents.{k}.model": r.model for k, r in self.residents.items() if r.model}
+        uses |= {f"residents.{k}.model": r.model for k, r in self.residents.items()}
         for key, model in uses.items():
             if model not in self.models:
                 raise ValueError(f"{key}: there is no [models.{model}]")
@@ -80,7 +82,7 @@ class Settings(Section):
 
 def load(file: Path) -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")))
+        return validated(Settings, tomllib.loads(file.read_text(encoding="utf-8-sig")), file)
     except FileNotFoundError:
         return Settings()
     except UnicodeDecodeError:
@@ -89,12 +91,18 @@ def load(file: Path) -> Settings:
         raise UsageError(f"{file} is not valid TOML: {error}.") from None
     except RecursionError:
         raise UsageError(f"{file} nests its values too deeply.") from None
+
+
+def validated(section: type[S], table: object, file: Path | str, *within: str) -> S:
+    try:
+        return section.model_validate(table)
     except ValidationError as error:
-        raise UsageError(f"{file}: {'; '.join(map(_explain, error.errors()[:5]))}.") from None
+        problems = [_explain(problem, within) for problem in error.errors()[:5]]
+        raise UsageError(f"{file}: {'; '.join(problems)}.") from None
 
 
-def _explain(problem: Mapping[str, Any]) -> str:
-    key = one_line(".".join(map(str, problem["loc"])), 80)
+def _explain(problem: Mapping[str, Any], within: tuple[str, ...]) -> str:
+    key = one_line(".".join(map(str, within + problem["loc"])), 80)
     if problem["type"] == "extra_forbidden":
         return f"{key} is not a setting (see docs/settings.md)"
     cause = str(problem["msg"]).removeprefix("Value error, ")

@@ -16,8 +16,7 @@ class ResidentSettings(Section):
     enabled: StrictBool = True
     name: str | None = Field(None, pattern=r"^\w[\w '-]{0,31}$")
     role: str = Field("", max_length=1000)
-    model: str | None = None
-    """Left out, it is Claude when a key is set, and otherwise the default model."""
+    model: str = "default"
     wake_seconds: Seconds = 1800
     room: Literal["public", "home"] = "public"
     unfollowed_posts: Count = 6

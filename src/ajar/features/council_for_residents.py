@@ -1,4 +1,4 @@
-"""Puts a resident together, with her way to the council, which she may not import."""
+"""The little that a resident can ask of the council, which she may not import."""
 
 from collections.abc import Sequence
 from dataclasses import astuple
@@ -6,18 +6,11 @@ from dataclasses import astuple
 from ajar.council import offers, wire
 from ajar.council.cycle import cycles
 from ajar.council.oversight import refusals
-from ajar.engines.caller import Model
-from ajar.engines.loading import with_tools
-from ajar.house.bell import Bell
-from ajar.house.database import Database, Transaction
-from ajar.house.home import Home
-from ajar.house.settings import Settings
-from ajar.residents.resident import Cycle, Resident, templates_for
+from ajar.house.database import Transaction
+from ajar.residents.resident import Cycle
 
 
-class NextDoor:
-    """The council, as `residents.resident.Council` describes it."""
-
+class CouncilForResidents:
     async def cycles(self, tx: Transaction, limit: int) -> Sequence[Cycle]:
         return [Cycle(*astuple(cycle)) for cycle in await cycles.answered(tx, limit)]
 
@@ -39,10 +32,3 @@ class NextDoor:
 
     def refuses(self, words: str) -> bool:
         return refusals.refuses(words)
-
-
-def housed(
-    home: Home, settings: Settings, key: str, db: Database, model: Model, bell: Bell | None = None
-) -> Resident:
-    stepper, templates = with_tools(model), templates_for(home, settings, key)
-    return Resident(key, home, settings, db, model, stepper, templates, NextDoor(), bell or Bell())

@@ -3,19 +3,20 @@
 import asyncio
 import logging
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from functools import partial
 
 from ajar.council.channels.doorstep import Doorstep
 from ajar.council.seats import EXECUTIVE, SEATS, assign
 from ajar.engines.adapters import Adaptable
 from ajar.engines.caller import Model
+from ajar.features.feature import Context, Feature
 from ajar.house.audit import alarms
 from ajar.house.channel import Channel
 from ajar.house.database import Database
 from ajar.house.errors import AjarError, StorageError
 from ajar.house.home import Home
 from ajar.house.settings import Settings
-from ajar.learner import adapters, baking, corpus
+from ajar.learner import adapters, baking, corpus, seating
 from ajar.learner.adapters import Baked
 from ajar.learner.lora_file import RotaryOrder
 from ajar.learner.order import Progress
@@ -29,10 +30,15 @@ PUT_OFF_SECONDS = 15 * 60
 FAILED_SECONDS = 6 * 3600
 
 
+async def channels(house: Context) -> list[Channel]:
+    seated = {seat: house.models[name] for seat, name in assign(house.settings).items()}
+    return [await doorstep(house.home, house.settings, house.db, seated)]
+
+
 async def doorstep(
     home: Home, settings: Settings, db: Database, seats: Mapping[str, Model]
 ) -> Channel:
-    """Her channel, with what she last chose seated again. `db` is opened as hers."""
+    """Her channel. If `db` is opened as hers, what she last chose is seated again."""
     executive = seats[EXECUTIVE].engine
     engines: list[Adaptable] = []
     cannot_bake = None
@@ -49,7 +55,10 @@ async def doorstep(
     except CannotBake as obstacle:
         cannot_bake = obstacle.why
     channel = Doorstep(db, home, settings.council.name, engines, cannot_bake)
-    await channel.restore()
+    async with db.read() as tx:
+        hers = await tx.value("SELECT is_hers()")
+    if hers:
+        await channel.restore()
     return channel
 
 
@@ -70,47 +79,46 @@ async def bake(
     return await baking.bake(home, db, hers, recipe, show)
 
 
-async def watch(home: Home, settings: Settings, db: Database) -> None:
-    """Bakes whenever she has said enough that is new, until it is cancelled."""
+async def watch(home: Home, settings: Settings, db: Database) -> float | None:
+    """Bakes if she has said enough that is new, and says when it is worth looking again."""
     try:
-        while settings.learner.automatic:
-            await db.clock.wait(await _bake_if_due(home, settings, db))
+        if settings.learner.automatic:
+            await _bake_if_due(home, settings, db)
+            return LOOK_SECONDS
     except CannotBake as obstacle:
         log.info("%s", obstacle)
-    while not await _silence_the_alarm(db):  # no later bake will
-        await db.clock.wait(PUT_OFF_SECONDS)
-    await asyncio.Event().wait()
-
-
-async def _silence_the_alarm(db: Database) -> bool:
-    with suppress(StorageError):  # the council reports it
-        async with db.write() as tx:
-            await alarms.clear(tx, adapters.ALARM)
-        return True
-    return False
-
-
-async def _bake_if_due(home: Home, settings: Settings, db: Database) -> float:
-    """Returns the seconds until it is worth looking again."""
-    try:
-        async with db.read() as tx:
-            last = await adapters.newest(tx)
-            said = await corpus.new_utterances(tx, SEATS, last.newest_call if last else 0)
-        if said >= settings.learner.bake_after:
-            baked = await bake(home, settings, db, Priority.BELOW_THIS_PROCESS, _log_progress)
-            log.info("Adapter %d waits on the doorstep.", baked.id)
-    except CannotBake:
-        raise
-    except (baking.NotNow, StorageError) as error:
+    except baking.NotNow as error:
         log.warning("%s", error)
         return PUT_OFF_SECONDS
-    except Exception as error:  # whatever goes wrong with a bake, she runs on
+    except StorageError:
+        raise
+    except Exception as error:  # a bake takes long, so it is not tried again soon
         told = str(error) if isinstance(error, AjarError) else f"The bake failed: {error!r}."
-        with suppress(StorageError):
-            async with db.write() as tx:
-                await alarms.sound(tx, adapters.ALARM, told)
+        async with db.write() as tx:
+            await alarms.sound(tx, adapters.ALARM, told)
         return FAILED_SECONDS
-    return LOOK_SECONDS
+    async with db.write() as tx:  # no later bake will
+        await alarms.clear(tx, adapters.ALARM)
+    return None
+
+
+async def _bake_if_due(home: Home, settings: Settings, db: Database) -> None:
+    async with db.read() as tx:
+        last = await adapters.newest(tx)
+        said = await corpus.new_utterances(tx, SEATS, last.newest_call if last else 0)
+    if said >= settings.learner.bake_after:
+        baked = await bake(home, settings, db, Priority.BELOW_THIS_PROCESS, _log_progress)
+        log.info("Adapter %d waits on the doorstep.", baked.id)
+
+
+async def _check_files(home: Home) -> str:
+    """The channel itself needs her weights, so only the running house can open it."""
+    async with Database.open(home.database_file) as db, db.read() as tx:
+        choice, newest = await seating.chosen(tx), await adapters.newest(tx)
+    for baked in filter(None, (newest, choice.adapter if choice else None)):
+        if flaw := baked.flaw(home, baked.base_sha256):
+            raise AjarError(f"It is broken: {flaw}. Copy it from a backup, or run `ajar bake`.")
+    return f"The file of adapter {newest.id} is whole." if newest else "It is empty."
 
 
 def _log_progress(progress: Progress) -> None:
@@ -130,3 +138,11 @@ def _on_a_server() -> CannotBake:
         "the executive's model runs on a server",
         "An adapter needs a model that runs in this process: give that model a `repo`.",
     )
+
+
+FEATURE = Feature(
+    channels=channels,
+    tasks=lambda house: {"The learner": partial(watch, house.home, house.settings, house.db)},
+    checks=lambda home, _: {Doorstep.name: partial(_check_files, home)},
+    commands=["bake"],
+)

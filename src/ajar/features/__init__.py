@@ -1,0 +1,43 @@
+"""The house's features. Start-up, `doctor`, the commands and the public wiring follow this list."""
+
+from ajar.features import (
+    council,
+    discord,
+    learner,
+    mail,
+    models,
+    privacy,
+    reach,
+    record,
+    residents,
+    senses,
+    upkeep,
+)
+from ajar.house.home import Home
+from ajar.house.settings import Settings
+
+FEATURES = (
+    record.FEATURE,
+    mail.FEATURE,
+    council.FEATURE,
+    residents.FEATURE,
+    senses.FEATURE,
+    learner.FEATURE,
+    reach.FEATURE,
+    models.FEATURE,
+    discord.FEATURE,
+    privacy.FEATURE,
+    upkeep.FEATURE,
+)
+SLASH_COMMANDS = [name for feature in FEATURES for name in feature.slash_commands]
+
+
+def checked_settings(home: Home) -> Settings:
+    settings = home.settings()
+    for feature in FEATURES:
+        feature.validate(settings)
+    return settings
+
+
+def models_needed(settings: Settings) -> set[str]:
+    return {name for feature in FEATURES for name in feature.models(settings)}

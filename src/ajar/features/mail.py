@@ -1,0 +1,12 @@
+"""Sealed letters, and the envelope on her guide."""
+
+from ajar.council.channels.mailbox import Mailbox
+from ajar.features.feature import Context, Feature
+from ajar.house.channel import Channel
+
+
+async def channels(house: Context) -> list[Channel]:
+    return [Mailbox(house.db, house.settings.council.name)]
+
+
+FEATURE = Feature(channels=channels, commands=["mail"], slash_commands=["mail"])

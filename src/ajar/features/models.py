@@ -1,0 +1,59 @@
+"""The models that seats and residents run on, and the ways of measuring one."""
+
+import os
+from functools import partial
+
+from ajar.features.feature import Check, Feature
+from ajar.house.errors import AjarError
+from ajar.house.home import Home
+from ajar.house.settings import Settings
+from ajar.house.settings.models import ModelSettings
+from ajar.upkeep.reachable import status_of
+
+
+def checks(home: Home, settings: Settings) -> dict[str, Check]:
+    from ajar.features import models_needed  # of the list that this feature is on
+
+    used = models_needed(settings)
+
+    async def check(name: str) -> str:
+        idle = "" if name in used else " No seat or resident uses it."
+        return await _model(home, name, settings.models[name]) + idle
+
+    named = [name for name in settings.models if name in used or name != "default"]
+    return {f"model {name}": partial(check, name) for name in named}
+
+
+async def _model(home: Home, name: str, model: ModelSettings) -> str:
+    if model.local:
+        return _weights(home, name, model)
+    url, variable = model.base_url, model.key_name
+    key = home.secret(variable) if variable else None
+    if variable and key is None:
+        raise AjarError(f"{variable} is not set. Add it to {home.secrets_file}.")
+    if model.api == "anthropic":
+        url, headers = f"{url}/v1", {"x-api-key": str(key), "anthropic-version": "2023-06-01"}
+    else:
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+    status = await status_of(f"{url}/models", headers, f"models.{name}.url")
+    if status in (401, 403):
+        raise AjarError(f"Its server refuses the key. Correct {variable or 'or set key_env'}.")
+    return "Its server answers."
+
+
+def _weights(home: Home, name: str, model: ModelSettings) -> str:
+    from ajar.engines.fetching import cached_file  # slow to import
+
+    file = cached_file(model) if model.path is None else home.resolve(model.path)
+    if model.path is None and not file.exists():
+        return f"{model.repo} will be downloaded at the next start."
+    cure = f"Correct models.{name}.path." if model.path else "Delete it, to fetch it anew."
+    if not (file.is_file() and os.access(file, os.R_OK)):
+        raise AjarError(f"There is no readable file at {file}. {cure}")
+    with file.open("rb") as stream:
+        if stream.read(4) != b"GGUF":
+            raise AjarError(f"{file} is not a GGUF file. {cure}")
+    return f"{file.name} is here ({file.stat().st_size / 1e9:.1f} GB)."
+
+
+FEATURE = Feature(checks=checks, commands=["probe", "bench"])

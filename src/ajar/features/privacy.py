@@ -1,0 +1,22 @@
+"""Members' right to be forgotten."""
+
+from functools import partial
+
+from ajar.features.feature import Feature
+from ajar.house.database import Database
+from ajar.house.home import Home
+from ajar.upkeep import forgetting
+
+FORGETTING_SECONDS = 1
+
+
+async def forget(home: Home, db: Database) -> float:
+    await forgetting.carry_out(home, db, running=True)
+    return FORGETTING_SECONDS
+
+
+FEATURE = Feature(
+    tasks=lambda house: {"An erasure": partial(forget, house.home, house.db)},
+    commands=["forget"],
+    slash_commands=["privacy"],
+)
