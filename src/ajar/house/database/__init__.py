@@ -97,11 +97,7 @@ class Database:
         """
         with _explained(file):
             await asyncio.to_thread(migrate, file, BUSY_SECONDS)
-            connection = Connection(
-                sqlite3.connect(
-                    file, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
-                )
-            )
+            connection = Connection(file, BUSY_SECONDS)
         try:
             await connection
             connection.row_factory = sqlite3.Row

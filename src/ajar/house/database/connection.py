@@ -1,8 +1,10 @@
-"""An aiosqlite connection that answers a short read without the trip to its thread."""
+"""An aiosqlite connection that takes the write lock promptly, and answers a short read in place."""
 
 import sqlite3
 import time
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import aiosqlite
 
@@ -11,13 +13,35 @@ SHORT_SECONDS = 0.002
 _STEPS_BETWEEN_LOOKS = 1000
 
 
-class Connection(aiosqlite.Connection):
-    """A turn makes over a hundred statements, and the trip costs more than most of them do."""
+class _Eager(sqlite3.Connection):
+    """SQLite's own wait for the lock soon looks only every 100 ms, so a busy writer starves it."""
 
-    def __init__(self, direct: sqlite3.Connection) -> None:
-        """`direct` is opened with `check_same_thread=False`."""
-        super().__init__(lambda: direct, iter_chunk_size=64)
-        self._direct = direct
+    def execute(self, sql: str, values: Any = (), /) -> sqlite3.Cursor:
+        if sql != BEGIN_WRITING:
+            return super().execute(sql, values)
+        ((patience,),) = self.execute("PRAGMA busy_timeout")
+        deadline = time.monotonic() + patience / 1000
+        self.execute("PRAGMA busy_timeout = 1")
+        try:
+            while True:
+                try:
+                    return super().execute(sql)
+                except sqlite3.OperationalError as error:
+                    busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+                    if not busy or time.monotonic() > deadline:
+                        raise
+        finally:
+            self.execute(f"PRAGMA busy_timeout = {patience}")
+
+
+class Connection(aiosqlite.Connection):
+    """A turn makes over a hundred statements, and most cost less than the trip to the thread."""
+
+    def __init__(self, file: Path, busy_seconds: float) -> None:
+        self._direct = sqlite3.connect(
+            file, busy_seconds, isolation_level=None, check_same_thread=False, factory=_Eager
+        )
+        super().__init__(lambda: self._direct, iter_chunk_size=64)
         self._latest_trip: object = None
         """None once it has ended, and with it all before it. A cancelled one may still run."""
 
@@ -31,29 +55,10 @@ class Connection(aiosqlite.Connection):
         ):
             return rows
         self._latest_trip = trip = object()
-        if sql == BEGIN_WRITING:
-            rows = list(await self._execute(self._take_the_lock))  # type: ignore[no-untyped-call]
-        else:
-            rows = list(await self.execute_fetchall(sql, values))
+        rows = list(await self.execute_fetchall(sql, values))
         if self._latest_trip is trip:
             self._latest_trip = None
         return rows
-
-    def _take_the_lock(self) -> list[sqlite3.Row]:
-        """SQLite's own wait soon looks only every 100 ms, and a busy writer would starve us."""
-        ((patience,),) = self._direct.execute("PRAGMA busy_timeout")
-        deadline = time.monotonic() + patience / 1000
-        self._direct.execute("PRAGMA busy_timeout = 1")
-        try:
-            while True:
-                try:
-                    return self._direct.execute(BEGIN_WRITING).fetchall()
-                except sqlite3.OperationalError as error:
-                    busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
-                    if not busy or time.monotonic() > deadline:
-                        raise
-        finally:
-            self._direct.execute(f"PRAGMA busy_timeout = {patience}")
 
     def _briefly(self, sql: str, values: Sequence[object]) -> list[sqlite3.Row] | None:
         """None if it would hold up the event loop."""
