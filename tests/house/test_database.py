@@ -6,8 +6,8 @@ import pytest
 
 from ajar.house import database
 from ajar.house.audit import spend
-from ajar.house.database import Database
-from ajar.house.errors import StorageError
+from ajar.house.database import Database, files
+from ajar.house.errors import Damaged, StorageError
 
 
 async def pay(db, dollars=1):
@@ -108,12 +108,39 @@ async def test_a_sweep_that_a_reader_holds_up_says_so(home, clock, monkeypatch):
         assert log.stat().st_size == 0
 
 
-@pytest.mark.parametrize(("kept", "told"), [(8192, "ajar restore"), (10, "not a house's database")])
-async def test_a_damaged_file_is_named_with_its_cure(home, kept, told):
+@pytest.mark.parametrize("kept", [8192, 0])
+async def test_a_damaged_file_is_named_with_its_cure(home, kept):
     async with Database.open(home.database_file):
         pass
     whole = home.database_file.read_bytes()
     home.database_file.write_bytes(whole[:kept] + b"?" * 4096)
-    with pytest.raises(StorageError, match=told):
+    with pytest.raises(Damaged, match=r"it is damaged.*ajar restore"):
         async with Database.open(home.database_file):
             pass
+
+
+def as_released(home):
+    files.witness(home.database_file).rename(home.folder / "migrate.lock")
+
+
+@pytest.mark.parametrize("age", [lambda _: None, as_released])
+@pytest.mark.parametrize("kept", [None, 0, 1, 100, 8192, -8192, -1])
+async def test_a_database_that_is_gone_or_cut_short_never_starts_anew(home, kept, age):
+    file = home.database_file
+    async with Database.open(file) as db:
+        await pay(db)
+    age(home)
+    left = None if kept is None else file.read_bytes()[:kept]
+    file.unlink() if left is None else file.write_bytes(left)
+    for _ in range(2):
+        with pytest.raises(Damaged, match="ajar restore FILE --replace"):
+            async with Database.open(file):
+                pass
+    assert (file.read_bytes() if file.exists() else None) == left
+
+
+async def test_a_text_that_is_no_longer_utf8_is_damage_and_is_not_quoted(db):
+    with pytest.raises(Damaged, match="not UTF-8") as raised:
+        async with db.read() as tx:
+            await tx.value("SELECT CAST(x'736563726574ff' AS TEXT)")
+    assert "secret" not in str(raised.value)

@@ -11,7 +11,7 @@ from ajar.council.oversight import force
 from ajar.house.audit.calls import Occasion
 from ajar.house.audit.verify import verify
 from ajar.house.audit.why import why
-from ajar.house.database import Database, migrate
+from ajar.house.database import Database, files, migrate
 from ajar.house.errors import AjarError
 from simulation.scripted import make_nova, play
 
@@ -96,7 +96,7 @@ async def test_a_migration_backs_up_first(home, next_format):
     paths = ask(home.database_file, "SELECT * FROM write_paths")
     next_format("CREATE TABLE attic (box); DELETE FROM write_paths;")
     await opens(home)
-    (copy,) = migrate.older_copies(home.database_file)
+    (copy,) = files.older_copies(home.database_file)
     assert ask(copy, "PRAGMA user_version") == [{"user_version": LATEST}]
     assert ask(copy, "SELECT * FROM write_paths") == paths
     assert ask(home.database_file, "SELECT * FROM attic") == []
@@ -109,3 +109,22 @@ async def test_a_migration_that_fails_halfway_changes_nothing(home, next_format)
         await opens(home)
     assert ask(home.database_file, "PRAGMA user_version") == [{"user_version": LATEST}]
     assert not ask(home.database_file, "SELECT 1 FROM sqlite_schema WHERE name = 'attic'")
+
+
+async def test_only_the_owner_can_read_a_database_or_its_copies_in_any_folder(home, next_format):
+    def open_to_others():
+        held = [*home.folder.glob("house.db*"), *files.older_copies(home.database_file)]
+        return {path.name: path.stat().st_mode & 0o077 for path in held}
+
+    home.folder.chmod(0o755)
+    private = {"house.db": 0, "house.db-wal": 0, "house.db-shm": 0}
+    async with Database.open(home.database_file):
+        assert open_to_others() == private
+    home.database_file.chmod(0o644)
+    (home.folder / "house.format-1.db").touch(0o644)
+    next_format("CREATE TABLE attic (box);")
+    async with Database.open(home.database_file):
+        assert open_to_others() == private | {
+            "house.format-1.db": 0,
+            f"house.format-{LATEST}.db": 0,
+        }

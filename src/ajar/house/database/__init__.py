@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from ajar.house.clock import Clock
+from ajar.house.database import migrate
 from ajar.house.database.connection import BEGIN_WRITING, Connection
-from ajar.house.database.migrate import migrate
-from ajar.house.errors import StorageError
+from ajar.house.errors import Damaged, StorageError
 from ajar.house.prompts.write_paths import WritePath
+from ajar.house.text import one_line
 
 BUSY_SECONDS = 15
 LOG_BYTES = 16_000_000
@@ -23,8 +24,10 @@ _CURES = {
     sqlite3.SQLITE_BUSY: "Another program holds the database locked. Close it.",
     sqlite3.SQLITE_READONLY: "Check that this user may write to the folder.",
     sqlite3.SQLITE_CANTOPEN: "Check that this user may write to the folder, and that it has room.",
-    sqlite3.SQLITE_CORRUPT: "The file is damaged. Put a backup in its place with `ajar restore`.",
-    sqlite3.SQLITE_NOTADB: "It is not a house's database. Check --home, or run `ajar restore`.",
+}
+_DAMAGE = {
+    sqlite3.SQLITE_CORRUPT: "it is damaged",
+    sqlite3.SQLITE_NOTADB: "it is damaged, or is not a house's database",
 }
 
 
@@ -79,7 +82,7 @@ class Database:
 
     def __init__(self, connection: Connection, file: Path, clock: Clock) -> None:
         self._connection = connection
-        self._file = file
+        self.file = file
         # Tasks that share a connection would otherwise interleave inside one transaction.
         self._lock = asyncio.Lock()
         self._synced: bool | None = True
@@ -96,7 +99,7 @@ class Database:
         write her seed, her mutes and her dial.
         """
         with _explained(file):
-            await asyncio.to_thread(migrate, file, BUSY_SECONDS)
+            await asyncio.to_thread(migrate.migrate, file, BUSY_SECONDS)
             connection = Connection(file, BUSY_SECONDS)
         try:
             await connection
@@ -130,7 +133,7 @@ class Database:
     async def rehearsal(self) -> AsyncIterator["Database"]:
         """A database whose every write is undone at the end, and seen by no other connection."""
         async with self._transaction(BEGIN_WRITING, "ROLLBACK"):
-            yield _Rehearsal(self._connection, self._file, self.clock)
+            yield _Rehearsal(self._connection, self.file, self.clock)
 
     async def copy_to(self, file: Path) -> None:
         """A consistent copy in one new file. It holds up no other connection."""
@@ -141,14 +144,14 @@ class Database:
     async def sweep(self) -> None:
         """Rewrites the file and empties its log, so that no deleted byte is left in either."""
         async with self._lock:
-            with _explained(self._file):
+            with _explained(self.file):
                 # secure_delete zeroes a deleted row, but not the copies left when pages were split.
                 await self._connection.execute_fetchall("VACUUM")
                 ((busy, _, _),) = await self._connection.execute_fetchall(
                     "PRAGMA wal_checkpoint(TRUNCATE)"
                 )
         if busy:
-            raise StorageError(f"Another program is reading {self._file}, and holds its log open.")
+            raise StorageError(f"Another program is reading {self.file}, and holds its log open.")
 
     async def _sync(self, synced: bool | None) -> None:
         if synced not in (None, self._synced):
@@ -169,7 +172,7 @@ class Database:
         self, begin: str, end: str, synced: bool | None = None
     ) -> AsyncIterator[Transaction]:
         async with self._lock:
-            with _explained(self._file):
+            with _explained(self.file):
                 try:
                     await self._sync(synced)
                     await self._connection.ask(begin)
@@ -196,7 +199,11 @@ def _explained(file: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        cure = _CURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-        if cure is None:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if str(error).startswith("Could not decode"):  # it has no code, and quotes the text
+            raise Damaged(file, "it is damaged (a stored text is not UTF-8)") from None
+        if code in _DAMAGE:
+            raise Damaged(file, f"{_DAMAGE[code]} ({one_line(str(error), 100)})") from error
+        if code not in _CURES:
             raise
-        raise StorageError(f"Cannot use {file} ({error}). {cure}") from error
+        raise StorageError(f"Cannot use {file} ({error}). {_CURES[code]}") from error
