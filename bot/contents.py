@@ -1,13 +1,16 @@
-"""Turns a message, with its forwards and attachments, into a letter at the door."""
+"""Turns all that a person sees in a message into a letter at the door."""
 
-import email.message
-import io
-import re
+import hashlib
+from collections.abc import Iterable, Iterator
 
 import discord
+from discord import components
 
+from ajar.bot import attachments, markup
+from ajar.bot.attachments import LONG_PASTE, File
 from ajar.bot.session import Bot
 from ajar.house.text import one_line
+from ajar.mailbox import intake
 from ajar.mailbox.intake import Incoming
 from ajar.mailbox.letter import Address
 
@@ -15,8 +18,7 @@ from ajar.mailbox.letter import Address
 DM_PLACE = "discord:dm"
 
 _BYTES_PER_CHARACTER = 4
-_LONG_PASTE = "message.txt"
-_MENTION = re.compile(r"<(?:@[!&]?|#)([0-9]{1,20})>")
+_QUOTED_CHARACTERS = 300
 _HIDDEN = (
     "Discord did not let the bot see the text. Mention the bot itself and not its role, "
     "reply with the ping on, or send a DM."
@@ -30,10 +32,19 @@ def identifier(snowflake: int) -> str:
     return f"discord:{snowflake}"
 
 
+def sender_id(message: discord.Message) -> str:
+    """Many people may write through one webhook, each under a name and a picture of their own."""
+    author = message.author
+    if message.webhook_id is None or message.webhook_id == message.application_id:
+        return identifier(author.id)
+    persona = ascii((author.name, author.avatar and author.avatar.key))
+    return f"{identifier(author.id)}/{hashlib.sha256(persona.encode()).hexdigest()[:12]}"
+
+
 def outside(message: discord.Message) -> Incoming:
     """Who sent it and where, with no body yet."""
     return Incoming(
-        sender_id=identifier(message.author.id),
+        sender_id=sender_id(message),
         sender=message.author.display_name,
         place=DM_PLACE if message.guild is None else identifier(message.channel.id),
         body="",
@@ -44,79 +55,125 @@ def outside(message: discord.Message) -> Incoming:
     )
 
 
-async def whole(bot: Bot, message: discord.Message, *, forwards: bool = True) -> Incoming:
-    """With its body. Text files are downloaded unless they cannot be within the limit."""
-    pieces: list[Piece] = [message, *(message.message_snapshots if forwards else ())]
-    size = sum(file.size for piece in pieces for file in piece.attachments if _charset(file))
-    # One character more is allowed for a byte-order mark.
-    if size > _BYTES_PER_CHARACTER * (bot.settings.mail.max_characters + 1):
-        return outside(message).but(oversized=True)
+async def whole(bot: Bot, message: discord.Message, *, quotations: bool = True) -> Incoming:
+    """With its body. Without `quotations` it holds no text of any other message."""
+    letter = outside(message)
+    seen = [*await _quoted(bot, message)] if quotations else []
+    seen += _seen(bot, message, markup.without_the_call(bot, message))
+    for forward in message.message_snapshots:
+        hidden = ["[A forwarded message: left out]"]
+        seen += _seen(bot, forward, f"[Forwarded]\n{forward.content}") if quotations else hidden
 
-    paragraphs = [_with_names(bot, message), *await _enclosures(bot, message)]
-    for forward in pieces[1:]:
-        paragraphs += [f"[Forwarded]\n{forward.content}", *await _enclosures(bot, forward)]
-    if message.message_snapshots and not forwards:
-        paragraphs.append("[A forwarded message: left out]")
+    # One character more is allowed for a byte-order mark.
+    room = _BYTES_PER_CHARACTER * (bot.settings.mail.max_characters + 1)
+    if sum(part.size for part in seen if isinstance(part, File) and part.is_text) > room:
+        return letter.but(oversized=True)
+    texts = iter(await markup.spelt(bot, message, [p for p in seen if isinstance(p, str)]))
+    paragraphs = []
+    for part in seen:
+        if isinstance(part, str):
+            paragraphs.append(next(texts).strip("\n"))
+            continue
+        fetched = part.may_be_text and part.size <= room
+        text = await attachments.text_of(bot, part) if fetched else None
+        name = one_line(part.name, 100)
+        if text is not None:
+            paragraphs.append(text if name == LONG_PASTE else f"[Attachment {name}]\n{text}")
+        elif name == LONG_PASTE:
+            return letter.but(objection=f"Its {LONG_PASTE} could not be read. Send it again.")
+        else:
+            paragraphs.append(_unreadable(f"Attachment {name}", part.description))
     body = "\n\n".join(filter(None, paragraphs))
     if not (body or message.content or message.guild is None or bot.intents.message_content):
-        return outside(message).but(objection=_HIDDEN)
-    return outside(message).but(body=body)
+        return letter.but(objection=_HIDDEN)
+    return letter.but(body=body)
 
 
-def _with_names(bot: Bot, message: discord.Message) -> str:
-    """The text with mentions as a reader sees them, less the one that opens it to call the bot."""
-    names = {user.id: f"@{user.display_name}" for user in message.mentions}
-    names |= {role.id: f"@{role.name}" for role in message.role_mentions}
-    # Naming any channel by its id would tell the sender of channels hidden from them.
-    names |= {
-        channel.id: f"#{channel.name}"
-        for channel in message.channel_mentions
-        if channel.id == message.channel.id or _is_public(channel)
-    }
-    role = message.guild and message.guild.self_role
-    text = message.content
-    if (call := _MENTION.match(text)) and int(call[1]) in (bot.user_id, role and role.id):
-        text = text[call.end() :].lstrip(",:").lstrip()
-    return _MENTION.sub(lambda found: names.get(int(found[1]), found[0]), text)
+async def _quoted(bot: Bot, message: discord.Message) -> list[str | File]:
+    """The line that Discord shows above a reply, unless that is a letter or a post of the bot's."""
+    other = message.reference and message.reference.resolved
+    if not isinstance(other, discord.Message) or other.author.id == bot.user_id:
+        return []
+    async with bot.db.read() as tx:
+        sealed = await intake.earlier_verdict(tx, identifier(other.id))
+        if sealed or await intake.is_blocked(tx, sender_id(other)) or not other.content:
+            return []
+    (text,) = await markup.spelt(bot, other, [other.content])
+    return [f"[In reply to: {one_line(text, _QUOTED_CHARACTERS)}]"]
 
 
-def _is_public(channel: discord.abc.GuildChannel | discord.Thread) -> bool:
-    if isinstance(channel, discord.Thread):
-        return False
-    return channel.permissions_for(channel.guild.default_role).view_channel
+def _seen(bot: Bot, piece: Piece, content: str) -> Iterator[str | File]:
+    """In the order in which Discord shows it."""
+    thread = getattr(piece, "channel", None)
+    if isinstance(piece, discord.Message) and isinstance(thread, discord.Thread):
+        yield f"[Title] {thread.name}" if thread.id == piece.id else ""  # a forum's post
+    yield content
+    for file in piece.attachments:
+        if file.is_voice_message():
+            yield _unreadable(f"Voice message of {file.duration:.0f} seconds")
+        else:
+            yield File(file.filename, file.url, file.size, file.content_type, file.description)
+    yield from (_embed(bot, embed) for embed in piece.embeds if not piece.flags.suppress_embeds)
+    yield from _components(piece.components, {file.filename for file in piece.attachments})
+    yield from (f"[Sticker {sticker.name}]" for sticker in piece.stickers)
+    if isinstance(piece, discord.Message):
+        if poll := piece.poll:
+            answers = (f"- {_joined(answer.emoji, answer.text)}" for answer in poll.answers)
+            yield "\n".join([f"[Poll] {poll.question}", *answers])
+        if piece.activity:
+            yield f"[An invitation to {piece.application.name if piece.application else 'join'}]"
 
 
-async def _enclosures(bot: Bot, piece: Piece) -> list[str]:
+def _embed(bot: Bot, embed: discord.Embed) -> str:
     # Rich embeds are how bots and webhooks write. Any other kind is the preview of a link.
-    cards = [embed for embed in piece.embeds if embed.type == "rich"]
-    return [
-        *("\n".join(filter(None, (card.title, card.description))) for card in cards),
-        *[await _attached(bot, file) for file in piece.attachments],
-        *(_unreadable("Sticker", sticker.name) for sticker in piece.stickers),
+    is_card = embed.type in ("rich", None)
+    lines = [
+        embed.author.name,
+        _joined(embed.title, is_card and embed.url and f"({embed.url})"),
+        embed.description,
+        *(f"{field.name}: {field.value}" for field in embed.fields),
+        is_card and (embed.image.url or embed.thumbnail.url) and _unreadable("Picture"),
+        embed.footer.text,
+        embed.timestamp and markup.when(bot, embed.timestamp.timestamp()),
     ]
+    text = "\n".join(str(line) for line in lines if line)
+    return text and (text if is_card else f"[Preview of a link]\n{text}")
 
 
-async def _attached(bot: Bot, file: discord.Attachment) -> str:
-    charset = _charset(file)
-    if charset is None:
-        return _unreadable("Attachment", file.filename)
-    try:
-        # Not `file.read()`: after a retry, the connection that brought the message may be closed.
-        data = await bot.http.get_from_cdn(file.url)
-        text = io.TextIOWrapper(io.BytesIO(data), charset).read().removeprefix("\ufeff")
-    except (discord.NotFound, discord.Forbidden, UnicodeError, LookupError):
-        return _unreadable("Attachment", file.filename)
-    if file.filename == _LONG_PASTE:
-        return text
-    return f"[Attachment {one_line(file.filename, 100)}]\n{text}"
+def _components(parts: Iterable[object], attached: set[str]) -> Iterator[str | File]:
+    for part in parts:
+        match part:
+            case components.TextDisplay():
+                yield part.content
+            case components.ActionRow() | components.Container():
+                yield from _components(part.children, attached)
+            case components.SectionComponent():
+                yield from _components([*part.children, part.accessory], attached)
+            case components.MediaGalleryComponent():
+                yield from _components(part.items, attached)
+            case components.ThumbnailComponent() | components.MediaGalleryItem():
+                yield _unreadable("Picture", part.description)
+            case components.Button():
+                yield f"[Button {_joined(part.emoji, part.label, part.url)}]"
+            case components.SelectMenu():
+                options = (
+                    f"- {_joined(one.emoji, one.label, one.description and f'({one.description})')}"
+                    for one in part.options
+                )
+                yield "\n".join([_joined("[Menu]", part.placeholder), *options])
+            case components.FileComponent() if part.name not in attached:
+                name = part.name or "a file"
+                # Only an upload is fetched, and never an address that its writer chose.
+                if part.media.attachment_id and part.size is not None:
+                    yield File(name, part.media.url, part.size, part.media.content_type)
+                else:
+                    yield _unreadable(f"Attachment {name}")
 
 
-def _charset(file: discord.Attachment) -> str | None:
-    """The encoding of a text file, as Discord declares it. None for any other file."""
-    header = email.message.Message()
-    header["Content-Type"] = file.content_type or "application/octet-stream"
-    return header.get_content_charset("utf-8" if header.get_content_maintype() == "text" else None)
+def _joined(*words: object) -> str:
+    return " ".join(str(word) for word in words if word)
 
 
-def _unreadable(kind: str, name: str) -> str:
-    return f"[{kind} {one_line(name, 100)}: not readable]"
+def _unreadable(what: str, description: str | None = None) -> str:
+    described = f". It is described as: {one_line(description, 1024)}" if description else ""
+    return f"[{what}: not readable{described}]"

@@ -111,11 +111,11 @@ async def _acknowledge(bot: Bot, message: discord.Message, emoji: str) -> None:
 
 
 async def _revise(bot: Bot, message: discord.Message) -> None:
-    # Discord also reports a pin, or a link's preview, as an update.
-    if message.edited_at is None:
-        return
+    # Discord also reports a pin as an update, and a link's preview, which comes a moment later.
     async with bot.db.read() as tx:
-        if not await intake.is_waiting(tx, identifier(message.id)):
+        key = identifier(message.id)
+        previewed = message.embeds and await intake.is_unopened(tx, key)
+        if not (previewed or (message.edited_at and await intake.is_waiting(tx, key))):
             return
     incoming = await contents.whole(bot, message)
     async with bot.db.write() as tx:

@@ -42,7 +42,7 @@ async def take(bot: Bot, message: discord.Message, remark: Remark) -> bool:
         return bool(known["state"] == "stored")
 
     # What is forwarded may be a letter, or Nova's reply to one.
-    incoming = await contents.whole(bot, message, forwards=False)
+    incoming = await contents.whole(bot, message, quotations=False)
     async with bot.db.write() as tx:
         why = await objection(tx, bot, incoming, addressed=remark.answers is not None)
         why = why or await _store(tx, bot, message, incoming, remark, is_edit=bool(known))

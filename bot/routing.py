@@ -12,7 +12,12 @@ from ajar.bot.session import Bot
 from ajar.mailbox import intake, outbox
 from ajar.mailbox.outbox import Post
 
-_WRITTEN = (discord.MessageType.default, discord.MessageType.reply)
+_WRITTEN = (
+    discord.MessageType.default,
+    discord.MessageType.reply,
+    discord.MessageType.chat_input_command,
+    discord.MessageType.context_menu_command,
+)
 _SPOKEN_FIRST = ("transmission", "wake")
 
 
@@ -56,11 +61,11 @@ async def as_before(bot: Bot, message: discord.Message) -> Letter | Remark | Non
 
 
 def _may_write(bot: Bot, message: discord.Message) -> bool:
-    author = message.author
+    author, allowed = message.author, bot.settings.discord.allowed_bot_ids
     return (
         message.type in _WRITTEN
         and author.id != bot.user_id
-        and (not author.bot or author.id in bot.settings.discord.allowed_bot_ids)
+        and (not author.bot or author.id in allowed or message.application_id in allowed)
         and bot.serves(message.guild.id if message.guild else None)
     )
 

@@ -119,6 +119,14 @@ async def is_waiting(tx: Transaction, key: str | None) -> bool:
     return bool(await tx.row("SELECT 1 FROM letters WHERE key = ? AND state = 'waiting'", key))
 
 
+async def is_unopened(tx: Transaction, key: str) -> bool:
+    """It waits, and no prompt has held it."""
+    held = await tx.row(
+        "SELECT 1 FROM texts JOIN letters ON letters.id = letter WHERE key = ?", key
+    )
+    return not held and await is_waiting(tx, key)
+
+
 async def send_receipt(tx: Transaction, incoming: Incoming) -> None:
     """For a door that has no quieter way to say so. A first letter has its notice already."""
     welcome = await outbox.find(tx, _welcome(incoming))
@@ -158,7 +166,9 @@ async def revise(tx: Transaction, settings: Settings, incoming: Incoming) -> Tur
     else:
         await tx.run("UPDATE letter_bodies SET body = ? WHERE letter = ?", incoming.body, row["id"])
         await tx.run(
-            "UPDATE letters SET characters = ? WHERE id = ?", len(incoming.body), row["id"]
+            "UPDATE letters SET characters = ?, seen = 0 WHERE id = ?",
+            len(incoming.body),
+            row["id"],
         )
         await note(tx, row["id"], "edited")
     return None

@@ -77,8 +77,8 @@ class Guild:
     def channel(self, name):
         return self._open(Channel(self.new_id(), name, guild_id=self.id), "CHANNEL_CREATE")
 
-    def thread(self, parent):
-        thread = Channel(self.new_id(), "thread", things.THREAD, self.id, parent)
+    def thread(self, parent, kind=things.THREAD):
+        thread = Channel(self.new_id(), "thread", kind, self.id, parent)
         return self._open(thread, "THREAD_CREATE")
 
     def dm(self, person):
@@ -98,7 +98,16 @@ class Guild:
     # What members do
 
     def say(
-        self, person, content, channel=None, *, reply_to=None, ping=True, files=(), forward=None
+        self,
+        person,
+        content,
+        channel=None,
+        *,
+        reply_to=None,
+        ping=True,
+        files=(),
+        forward=None,
+        **more,
     ):
         """Writes in `channel`, else where `reply_to` is, else by DM."""
         channel = channel or (reply_to.channel if reply_to else self.dm(person))
@@ -106,7 +115,7 @@ class Guild:
         mentions = list(filter(None, [*named, ping and reply_to and reply_to.author]))
         with self.lock:
             message = Message(self.new_id(), channel, person, content, reply_to, mentions)
-            message.files, message.forwarded = self._uploaded(files), forward
+            message.files, message.forwarded, message.more = self._uploaded(files), forward, more
             return self.add(message)
 
     def edit(self, message, content):
@@ -220,7 +229,7 @@ class Guild:
             ],
             "members": [self.bot.as_member()],
             "channels": [place.as_json() for place in places if place.kind == things.TEXT],
-            "threads": [place.as_json() for place in places if place.kind == things.THREAD],
+            "threads": [place.as_json() for place in places if place.parent],
         }
 
     def _open(self, channel, event=None):

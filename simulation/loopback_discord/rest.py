@@ -54,6 +54,7 @@ class Rest:
         self._nonces = {}
         self._routes = {
             "GET /users/@me": lambda _: guild.bot.as_user(),
+            r"GET /users/(\d+)": self._user,
             "GET /oauth2/applications/@me": self._application,
             r"PUT /applications/\d+/commands": self._register,
             "POST /users/@me/channels": self._open_dm,
@@ -105,6 +106,11 @@ class Rest:
         blank = dict.fromkeys(("description", "icon", "verify_key", "bot_require_code_grant"))
         who = {"id": str(self.guild.bot.id), "name": "ajar", "owner": self.guild.owner.as_user()}
         return blank | who | {"bot_public": False}
+
+    def _user(self, _, user_id):
+        if user_id not in self.guild.people:
+            raise Refusal(404, 10013, "Unknown User")
+        return self.guild.people[user_id].as_user()
 
     def _register(self, call):
         for name, command in interactions.leaves(call.body):

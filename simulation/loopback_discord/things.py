@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 
 EPOCH_MS = 1_420_070_400_000
 EPHEMERAL = 1 << 6
-TEXT, DM, THREAD = 0, 1, 11
+SUPPRESS_EMBEDS = 1 << 2
+TEXT, DM, THREAD, PRIVATE_THREAD = 0, 1, 11, 12
 PERMISSIONS = {
     "administrator": 1 << 3,
     "add_reactions": 1 << 6,
@@ -132,6 +133,8 @@ class Message:
     """The bot's."""
     request: dict | None = field(default=None, repr=False)
     """What the bot sent, if it wrote this."""
+    more: dict = field(default_factory=dict)
+    """Any other fields of Discord's message object, such as `poll`."""
 
     @property
     def text(self):
@@ -189,7 +192,7 @@ class Message:
             data["referenced_message"] = self.reply_to.as_json(nested=False) if there else None
         if self.forwarded and readable:
             data["message_snapshots"] = [{"message": self.forwarded.as_json()}]
-        return data
+        return data | self.more
 
 
 def check_limits(body, files):

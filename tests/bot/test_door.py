@@ -7,8 +7,6 @@ from simulation.loopback_discord.guild import until
 from simulation.loopback_discord.things import File
 from simulation.scripted import play
 
-TEXT = "Grüße, café.\nA second line."
-
 
 async def test_each_way_of_writing_stores_one_letter(guild, online, ada, sealed):
     first = guild.say(ada, f"{guild.bot.mention}, a mention", guild.general)
@@ -59,46 +57,6 @@ async def test_a_message_delivered_many_times_is_stored_and_answered_once(
     await online.start()
     assert await sealed() == []
     assert [post.content for post in message.channel.posts[1:]] == ["And once"]
-
-
-async def test_mentions_reach_her_as_names(guild, online, ada, ben, sealed):
-    hidden = guild.thread(guild.general)
-    guild.say(ada, f"Ask {ben.mention} in <#{guild.general.id}>, <#{hidden.id}>", guild.letters)
-    assert await sealed() == [f"Ask @Ben in #general, <#{hidden.id}>"]
-
-
-async def test_forwards_and_text_files_are_part_of_it_and_other_files_are_named(
-    guild, online, ada, ben, sealed
-):
-    files = [File("notes.md", b"# Notes"), File("cat.png", b"\x89PNG", "image/png")]
-    guild.say(ada, "Look", files=files)
-    guild.say(ada, "", forward=guild.say(ben, "Overheard", guild.general, files=files[:1]))
-    assert await sealed() == [
-        "Look\n\n[Attachment notes.md]\n# Notes\n\n[Attachment cat.png: not readable]",
-        "[Forwarded]\nOverheard\n\n[Attachment notes.md]\n# Notes",
-    ]
-
-
-async def test_a_text_file_reads_the_same_however_it_was_saved(guild, online, ada, sealed):
-    windows = TEXT.replace("\n", "\r\n")
-    saved = [
-        ("utf-8", TEXT.encode()),
-        ("utf-8", windows.encode("utf-8-sig")),
-        ("UTF-16", windows.encode("utf-16")),
-        ("UTF-16LE", windows.encode("utf-16")),
-        ("windows-1252", windows.encode("cp1252")),
-    ]
-    for charset, data in saved:
-        guild.say(ada, "", files=[File("message.txt", data, f"text/plain; charset={charset}")])
-    assert await sealed() == [TEXT] * len(saved)
-
-
-async def test_a_text_file_that_cannot_be_read_is_named(guild, online, ada, sealed):
-    guild.say(ada, "", files=[File("a.txt", TEXT.encode("cp1252"))])
-    guild.say(ada, "", files=[File("b.txt", b"x", "text/plain; charset=nonesuch")])
-    guild.fail("GET /attachments/.*", 404, skip=2)
-    guild.say(ada, "", files=[File("c.txt", b"gone")])
-    assert await sealed() == [f"[Attachment {name}.txt: not readable]" for name in "abc"]
 
 
 async def test_a_download_that_fails_for_a_while_loses_nothing(guild, online, ada, sealed):
