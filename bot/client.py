@@ -33,7 +33,7 @@ _CLOSED_FOR = {
     4014: (
         "Letter channels and the shared channel need the Message Content intent, which is off. "
         "Turn it on at https://discord.com/developers/applications under Bot, Privileged Gateway "
-        "Intents, or remove letter_channel_ids and shared_channel_id from ajar.toml."
+        "Intents, or remove those channels from ajar.toml."
     ),
 }
 

@@ -30,13 +30,21 @@ class House:
         """Puts it on her guide from the next `run` on."""
         self._channels.append(channel)
 
-    async def send(self, sender: str, text: str) -> int:
-        """Stores a sealed letter and returns its id. `AjarError` says why one was refused."""
+    async def send(self, sender: str, text: str, *, open: bool = False) -> int:
+        """Stores a sealed letter and returns its id. `AjarError` says why one was refused.
+
+        Her council hears an `open` letter, once she has read it.
+        """
         sender = one_line(sender, 200)
         if not sender:
             raise UsageError("A letter needs its sender's name.")
         letter = intake.Incoming(
-            sender_id=f"terminal:{sender}", sender=sender, place="terminal", body=text
+            sender_id=f"terminal:{sender}",
+            sender=sender,
+            place="terminal",
+            body=text,
+            open=open,
+            private=True,
         )
         async with self._db.write() as tx:
             return await intake.receive_or_raise(tx, self._settings, letter)
@@ -52,6 +60,7 @@ class House:
                 "sender_id": letter.sender_id,
                 "at": iso(letter.at),
                 "state": letter.state,
+                "open": letter.open,
                 "read_turn": letter.read_turn,
                 "reply": reply,
             }

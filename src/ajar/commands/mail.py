@@ -8,6 +8,7 @@ import typer
 from ajar.api import House
 from ajar.commands.common import Json, command, opened, print_json, print_table
 from ajar.house.errors import UsageError
+from ajar.mailbox.intake import OPEN_NOTICE
 
 app = typer.Typer()
 
@@ -17,17 +18,22 @@ async def send(
     context: typer.Context,
     text: Annotated[str, typer.Argument(help="The letter, or - to read standard input.")],
     sender: Annotated[str, typer.Option("--from", help="The name on the envelope.")],
+    is_open: Annotated[
+        bool, typer.Option("--open", help="Let her council hear it, once she has read it.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Store a sealed letter."""
     async with opened(context) as (home, settings, db):
         if text == "-":
             text = _standard_input(settings.mail.max_characters)
-        letter = await House(home, db).send(sender, text)
+        letter = await House(home, db).send(sender, text, open=is_open)
     if as_json:
         print_json({"id": letter, "state": "waiting"})
     else:
         print(f"Letter {letter} is stored, sealed. `ajar letters` will show any reply.")
+        if is_open:
+            print(OPEN_NOTICE)
 
 
 @command(app)
