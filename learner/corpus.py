@@ -11,6 +11,7 @@ from enum import StrEnum
 from ajar.house.audit import calls, speech
 from ajar.house.audit.calls import StoredBlock
 from ajar.house.database import Database, Transaction
+from ajar.house.privacy import marks, member_words
 from ajar.house.prompts import text_store
 from ajar.house.prompts.prompt import rendered
 from ajar.house.prompts.write_paths import WritePath
@@ -22,6 +23,8 @@ HELD_OUT = 1 / 8
 REPEATED = 0.6
 """An utterance is a repeat when this share of its phrases is in the corpus already."""
 DRAWS_PER_ROW = 10
+NOBODY = "someone"
+"""What stands for a member's name."""
 
 
 class LeftOut(StrEnum):
@@ -34,6 +37,7 @@ class LeftOut(StrEnum):
     WORDLESS = "silent or passed"
     CUT = "cut off"
     ERASED = "erased"
+    MEMBERS_WORDS = "repeating a member's words"
     REPEAT = "repeats"
     NOT_DRAWN = "not drawn"
 
@@ -72,6 +76,10 @@ async def new_utterances(tx: Transaction, seats: Sequence[str], after_call: int)
 
 async def gather(db: Database, seats: Sequence[str], most_rows: int) -> Corpus:
     """Draws rows at random from the window. The same record gives the same corpus."""
+    behind = True
+    while behind:
+        async with db.write() as tx:
+            behind = await member_words.catch_up(tx)
     async with db.read() as tx:
         newest = await calls.newest(tx)
         sorted_calls = await speech.sorted_since(tx, seats, newest - WINDOW)
@@ -87,8 +95,8 @@ async def gather(db: Database, seats: Sequence[str], most_rows: int) -> Corpus:
         # A transaction each, since others wait for this connection.
         async with db.read() as tx:
             row = await _row(tx, call, hers)
-        if row is None:
-            left_out[LeftOut.ERASED] += 1
+        if isinstance(row, LeftOut):
+            left_out[row] += 1
         elif _is_repeat(row.words, seen):
             left_out[LeftOut.REPEAT] += 1
         else:
@@ -121,25 +129,29 @@ def _is_repeat(words: str, seen: set[Phrase]) -> bool:
     return 1 - len(set(said) - seen) / len(said) >= REPEATED
 
 
-async def _row(tx: Transaction, call: int, hers: set[int]) -> Row | None:
+async def _row(tx: Transaction, call: int, hers: set[int]) -> Row | LeftOut:
     """The guide, what she opened and what other seats said can all hold others' words."""
     said = await speech.said_in(tx, call)
     if said is None:
-        return None
+        return LeftOut.ERASED
+    if await marks.repeats_a_member(tx, said["text"]):
+        return LeftOut.MEMBERS_WORDS
     first, *rest = await calls.prompt_of(tx, call)
     opening = [block for block in first.blocks if block.path == WritePath.ROLE.label]
     blocks = [block for message in rest for block in message.blocks]
     ask = [block for block in blocks if await _is_her_seed(tx, block, hers)]
     ask += [block for block in blocks if block.path == WritePath.ROLE.label]
     ask += [block for block in blocks[-1:] if block.path == WritePath.FRAME.label]
-    return Row(said["at"], _joined(opening), _joined(ask), said["text"])
+    texts = _joined(opening), _joined(ask), said["text"]
+    return Row(said["at"], *[await marks.struck(tx, text, bool, NOBODY) for text in texts])
 
 
 async def _is_her_seed(tx: Transaction, block: StoredBlock, hers: set[int]) -> bool:
-    """One that was forced, offered or written with a member's message in view is not."""
+    """One that was forced, offered, or written from a member's message is not."""
     if block.path != WritePath.SEED.label:
         return block.path == WritePath.FIRST_SEED.label
-    return await text_store.find(tx, block.text) in hers
+    is_hers = await text_store.find(tx, block.text) in hers
+    return is_hers and not await marks.repeats_a_member(tx, block.text)
 
 
 def _joined(blocks: Sequence[StoredBlock]) -> str:

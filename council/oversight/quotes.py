@@ -1,6 +1,5 @@
 """The operator's side of consent to be quoted: asking, deciding on a condition, publishing."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ from ajar.council.oversight import her_words
 from ajar.house.audit import record
 from ajar.house.database import Transaction
 from ajar.house.errors import AjarError, UsageError
-from ajar.house.privacy import members
+from ajar.house.privacy import marks
 from ajar.house.prompts.text_store import ERASED
 from ajar.house.settings import Settings
 from ajar.house.text import one_line, printable
@@ -87,6 +86,9 @@ async def _check(tx: Transaction, line: str) -> None:
     shown = f"“{one_line(line, 60)}”"
     if ERASED in line:
         raise AjarError(f"{shown} is partly erased, so it cannot be published.")
+    if found := {mark.kind for mark in await marks.on(tx, line)}:
+        does = "names" if "name" in found else "repeats the words of"
+        raise AjarError(f"{shown} {does} someone who wrote here, so it cannot be published.")
     if await her_words.source_of(tx, line) is None:
         raise AjarError(f"{shown} is not on record as her words, outside her private mail.")
     # Part of a line, or a line with more round it, is the same question.
@@ -97,9 +99,6 @@ async def _check(tx: Transaction, line: str) -> None:
             not earlier.public and (line in earlier.line or earlier.line in line)
         ):
             raise AjarError(f"She has been asked about {shown} already, and is not asked twice.")
-    for name in await members.names(tx):
-        if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", line, re.IGNORECASE):
-            raise AjarError(f"{shown} names someone who wrote here, so it cannot be published.")
 
 
 def _signed(by: str) -> str:

@@ -8,6 +8,7 @@ from ajar.house.audit import record
 from ajar.house.audit.verify import Tampered, Verified, verify
 from ajar.house.database import Transaction
 from ajar.house.home import Home
+from ajar.house.privacy import marks
 from ajar.house.settings import Settings
 from ajar.mailbox import shelf
 from ajar.pages import acts, evidence, last_start, timeline
@@ -41,7 +42,7 @@ class Account:
     acts: list[Act]
     lines: list[Line]
     unpublished: Counter[str]
-    """The other lines that she was asked about, counted by her answer or as `erased`."""
+    """The other lines that she was asked about, by her answer or as `erased` or `marked`."""
     entries: int
     head: str
     tampered: str | None
@@ -56,6 +57,8 @@ async def gather(tx: Transaction, home: Home, settings: Settings) -> Account:
         chain = error
     wired = await last_start.gather(tx, home, settings)
     found, asked = await evidence.gather(tx, wired.doors), await quotes.listed(tx)
+    marked = [quote for quote in asked if quote.public and await marks.on(tx, quote.line)]
+    asked = [quote for quote in asked if quote not in marked]
     entries, head = await record.head(tx)
     return Account(
         at=tx.now,
@@ -68,7 +71,8 @@ async def gather(tx: Transaction, home: Home, settings: Settings) -> Account:
         wiring=wired,
         acts=await acts.gather(tx),
         lines=[Line(q.line, q.turn, q.decided_by) for q in reversed(asked) if q.public],
-        unpublished=Counter(
+        unpublished=Counter(marked=len(marked))
+        + Counter(
             "erased" if q.erased else q.answer or "unanswered" for q in asked if not q.public
         ),
         entries=entries,

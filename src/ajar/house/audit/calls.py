@@ -22,6 +22,7 @@ from ajar.house.audit.outcomes import (
 )
 from ajar.house.audit.purposes import Purpose, Subject, letter_in, purpose_in, spelt, subject_in
 from ajar.house.database import Transaction, shared_rows
+from ajar.house.privacy import member_words
 from ajar.house.prompts import blocks, layouts, text_store
 from ajar.house.prompts.layouts import Layout, ids_in
 from ajar.house.prompts.prompt import Form, Message, Prompt, Role, joined, rendered
@@ -89,6 +90,7 @@ async def begin(tx: Transaction, question: Question, model: str) -> int:
     given = [block for message in question.prompt for block in message.blocks]
     subject = question.subject and str(question.subject)
     ids = iter(await blocks.keep(tx, given, call, letter_in(subject)))
+    await member_words.catch_up(tx)
     layout = [(message.role, [next(ids) for _ in message.blocks]) for message in question.prompt]
     worded = len(list(takewhile(_is_wording, question.prompt)))
     await tx.run(

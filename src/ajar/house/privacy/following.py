@@ -28,8 +28,8 @@ from ajar.house.privacy.redaction import (
 )
 from ajar.house.prompts import blocks
 
-NAME_COINCIDENCES = 2
-"""A name is still theirs alone if so many texts hold it for no reason of theirs."""
+COINCIDENCES = 2
+"""A name or a marked word is still theirs if so many texts hold it for no reason of theirs."""
 HOLDERS_JUDGED = 200
 SHORTEST_NAME_PART = 3
 
@@ -57,12 +57,11 @@ async def follow(
     holders: set[int] = set(labelled)
     names, common, near = set(), set(), set()
     taken = {_bare(word) for name in others for word in (name, *name.split())}
-    parts = {p for name in person.names for p in name.split() if len(p) >= SHORTEST_NAME_PART}
-    for name in person.names | parts:
+    for name in person.names.union(*map(parts_of, person.names)):
         rows = await _holding_name(tx, name)
         if rows is None:
             continue
-        if _bare(name) not in taken and await _alone(tx, rows, origins, person, NAME_COINCIDENCES):
+        if _bare(name) not in taken and await _alone(tx, rows, origins, person, COINCIDENCES):
             names.add(name)
             holders |= {row["id"] for row in rows}
         elif name in person.names:
@@ -91,6 +90,29 @@ async def follow(
     whole = await _texts(tx, "id", theirs_alone) + await _texts(tx, "letter", person.letters)
     left |= dict.fromkeys(row["id"] for row in whole)
     return Found(everywhere, near_them, left, await echoes_of(tx, person.letters))
+
+
+async def came_with(tx: Transaction, phrase: Phrase, origin: int | None = None) -> bool:
+    """Whether the house has it only from that text, or from whichever input first held it.
+
+    Models may come to say a short phrase unprompted, which makes it common. A run stays.
+    """
+    holders = await _holding_phrase(tx, phrase, HOLDERS_JUDGED if len(phrase) < RUN else 1)
+    if origin is None and holders and holders[0]["path"] not in (None, *_WORDING):
+        origin = holders[0]["id"]
+    return await _alone(tx, holders, {origin or 0}, Person(), COINCIDENCES)
+
+
+async def is_wording(tx: Transaction, name: str) -> bool:
+    """Whether the house's own wording has it, spelt so."""
+    alone = re.compile(standing_alone(name))
+    holders = await _holding_phrase(tx, words_in(name), HOLDERS_JUDGED)
+    texts = await _texts(tx, "id", [row["id"] for row in holders if row["path"] in _WORDING])
+    return any(alone.search(text) for _, text in texts)
+
+
+def parts_of(name: str) -> set[str]:
+    return {part for part in name.split() if len(part) >= SHORTEST_NAME_PART}
 
 
 def _bare(name: str) -> Phrase:

@@ -4,8 +4,14 @@ from ajar.house.database import Transaction
 
 
 async def everyone(tx: Transaction) -> set[tuple[str, str]]:
-    """Each id, with each name that it has used. A name that is no longer stored is empty."""
+    """Each id, with each name that it has used."""
     return {(id_, name) for id_, name in await tx.rows("SELECT sender_id, name FROM members")}
+
+
+async def take(tx: Transaction, sender_id: str) -> frozenset[str]:
+    """Forgets their names, and returns them."""
+    rows = await tx.rows("DELETE FROM members WHERE sender_id = ? RETURNING name", sender_id)
+    return frozenset(name for (name,) in rows if name)
 
 
 async def names(tx: Transaction) -> set[str]:

@@ -10,8 +10,11 @@ from ajar.house.prompts.text_store import ERASED
 
 RUN = 5
 """So many words in a row from a message are a quotation of it."""
+UNSPACED_RUN = 8
+"""As are so many characters, in a script that has no spaces."""
 
 Phrase = tuple[str, ...]
+Span = tuple[int, int]
 
 # In stored JSON, the letter of an escape is no part of the word after it.
 _WORD = re.compile(rf"{re.escape(ERASED)}|\\u[0-9a-f]{{4}}|\\.|([^\W_]+)")
@@ -24,6 +27,29 @@ def words_in(text: str) -> Phrase:
 
 def runs_in(words: Phrase) -> Iterator[Phrase]:
     return zip(*(words[start:] for start in range(RUN)), strict=False)
+
+
+def phrases_in(text: str) -> Iterator[tuple[Phrase, Span]]:
+    """Each stretch of one word up to a run, and where it stands."""
+    places = [word for word in _WORD.finditer(text) if word[1]]
+    words = [word[1].lower() for word in places]
+    for n, first in enumerate(places):
+        for length, last in enumerate(places[n : n + RUN], 1):
+            yield tuple(words[n : n + length]), (first.start(), last.end())
+        if not re.fullmatch(f"{_SPACED}+", first[1]):
+            for at in range(first.start(), first.end() - UNSPACED_RUN + 1):
+                yield (text[at : at + UNSPACED_RUN].lower(),), (at, at + UNSPACED_RUN)
+
+
+def without(text: str, spans: Iterable[Span], instead: str) -> str:
+    """Spans with only space between them become one `instead`."""
+    kept, end = [], -1
+    for start, stop in sorted(spans):
+        between = text[max(end, 0) : start]
+        if end < 0 or between.strip():
+            kept += [between, instead]
+        end = max(end, stop)
+    return "".join(kept) + text[max(end, 0) :]
 
 
 def quotations_of(words: Phrase) -> Iterable[Phrase]:
@@ -55,15 +81,9 @@ class Redaction:
         spans = [found.span() for name in self._names for found in name.finditer(text)]
         if self.phrases:
             spans += self._phrases_in(text)
-        kept, end = [], -1
-        for start, stop in sorted(spans):
-            between = text[max(end, 0) : start]
-            if end < 0 or between.strip():
-                kept += [between, ERASED]
-            end = max(end, stop)
-        return "".join(kept) + text[max(end, 0) :]
+        return without(text, spans, ERASED)
 
-    def _phrases_in(self, text: str) -> Iterator[tuple[int, int]]:
+    def _phrases_in(self, text: str) -> Iterator[Span]:
         words = words_in(text)
         found = [
             (n, n + length - 1)
