@@ -12,8 +12,7 @@ from ajar.house.audit.outcomes import Fault
 from ajar.house.errors import AjarError
 from ajar.residents import room
 from simulation.scripted import make_nova, write
-from simulation.stories import forget, reply
-from tests.house.command import ajar
+from simulation.stories import count, forget, reply
 from tests.pages.houses import (
     Feed,
     Read,
@@ -98,93 +97,45 @@ async def test_a_request_that_she_never_opened_publishes_nothing(nova, db, home,
     assert "1 line unopened or unanswered" in text
 
 
-@pytest.mark.parametrize(
-    ("why", "printed"),
-    [
-        ("MALLORY’s spam.", "[left out]’s spam."),
-        ("Malloryish spam.", "Malloryish spam."),
-        ("是小明要求的", "是[left out]要求的"),
-        ("For <@80351110224678912>.", "For [left out]."),
-        ("Grace was asked.", "Grace was asked."),
-        ("She kept saying: the River is a clock, with no hands!", "She kept saying: [left out]!"),
-        ("He wrote “my mother is ill and I am far” twice.", "He wrote “[left out]” twice."),
-        ("The river is a theme.", "The river is a theme."),
-    ],
-)
-async def test_a_reason_loses_senders_and_quotations_and_nothing_else(nova, db, home, why, printed):
-    await write(db, "Mallory", "Dear Nova, my mother is ill and I am far away.")
-    await write(db, "小明", "你好")
-    await write(db, "Grace", "Hello.")
-    nova.executive.thinks("Perhaps the river is a clock with no hands.")
-    await live(nova, "OPEN mailbox", "PASS")
-    await overrule(db, why=why)
-    assert f"the question that she thinks about. {printed} " in await text_of(db, home)
+async def test_no_word_of_a_reason_is_published_since_any_could_be_a_nickname(db, home):
+    await overrule(db, by="Grace", why="zqmoose asked for it")
+    assert "Grace replaced her seed" in await text_of(db, home)
+    assert "zqmoose" not in repr([await pages_of(db, home), await account_of(db, home)])
 
 
-async def test_a_sender_who_is_forgotten_does_not_surface_in_a_reason(db, home):
-    await write(db, "Mallory", "Hello.")
-    await overrule(db, why="It is about MALLORY, or mallory, or Mallory.")
-    assert (await ajar("forget", "Mallory", "--yes")).returncode == 0
-    text = await text_of(db, home)
-    assert "It is about" in text
-    assert "mallory" not in text.lower()
-    assert "It verified." in text
-
-
-@pytest.mark.parametrize(
-    ("why", "printed"),
-    [
-        ("It is WILL again.", "It is [erased] again."),
-        ("He wrote “my mother is ill and I am far” twice.", "He wrote “[erased]” twice."),
-        ("She told him that nobody is far from home.", "She told him [erased]."),
-        ("She asks: will it rain on the roof tonight?", "She asks: [erased] [left out]?"),
-    ],
-)
-async def test_what_a_reason_left_out_stays_out_once_its_sender_is_forgotten(
-    nova, db, home, script, why, printed
-):
-    script.thinks("Will it rain on the roof tonight?")
+async def test_a_forgotten_members_name_leaves_a_reason_though_it_is_a_word(nova, db, home):
+    nova.executive.thinks("Will it rain?")
     await live(nova, "PASS")
-    await write(db, "Will", "Dear Nova, my mother is ill and I am far away.")
-    script.replies("Know that nobody is far from home.")
-    await live(nova, "OPEN mailbox", "PASS")
-    await overrule(db, why=why)
+    await write(db, "Will", "Hello.")
+    await overrule(db, why="It is Will again.")
     await forget(home, db, "terminal:Will")
+    assert await count(db, "record_bodies WHERE body LIKE '%It is [erased] again.%'")
+
+
+async def test_a_line_that_she_agreed_to_comes_off_once_it_names_a_member(nova, db, home):
+    await ask_to_quote(nova, {"Zqada is kind.": "yes"})
+    await write(db, "Zqada", "Hello.")
     text = await text_of(db, home)
-    assert f"thinks about. {printed} " in text and "It verified." in text
+    assert "Zqada" not in text and "1 line with a member’s name or words" in text
 
 
-async def test_whoever_spoke_in_the_room_or_on_the_wire_is_in_no_reason_and_no_line(
-    nova, db, home, script
-):
+async def test_whoever_spoke_in_the_room_or_on_the_wire_is_in_no_line(nova, db, home, script):
     script.thinks("Zqroom and Zqwire are kind.")
     await live(nova, "SEND room", "PASS")
     async with db.write() as tx:
         await room.hear(tx, room.Said("1", "discord:7", "Zqroom", tx.now, "Hello."))
     await reply(db, 8, "Zqwire", "Hello.")
-    await overrule(db, why="For Zqroom, and Zqwire.")
-    assert "For [left out], and [left out]." in await text_of(db, home)
     for line in ("Zqroom and", "Zqwire are kind."):
         with pytest.raises(AjarError, match="names someone"):
             async with db.write() as tx:
                 await quotes.request(tx, nova.settings, [line], "Grace")
 
 
-async def test_a_reason_that_she_repeats_is_still_the_operators(nova, db, home, script):
-    why = "The question had gone stale for a whole week."
-    await overrule(db, why=why)
-    await live(nova, "OPEN house")
-    script.thinks(why)
-    await live(nova, "PASS")
-    assert why in await text_of(db, home)
-
-
-async def test_markup_in_a_name_a_reason_or_a_line_stays_text(nova, db, home):
+async def test_markup_in_a_name_or_a_line_stays_text(nova, db, home):
     await ask_to_quote(nova, {f"{HOSTILE} {{{{ 7*7 }}}}": "yes"})
-    await overrule(db, by="<script>alert(2)</script>", why="<b onclick='x'>&amp;\u202e\x1b</b>")
+    await overrule(db, by="<script>alert(2)</script>&amp;\u202e")
     read = Read((await pages_of(db, home))["index.html"])
     assert f"{HOSTILE} {{{{ 7*7 }}}}" in read.text
-    assert "<script>alert(2)</script> replaced her seed" in read.text
-    assert "<b onclick='x'>&amp;\\u202e\\x1b</b>" in read.text
+    assert "<script>alert(2)</script>&amp;\\u202e replaced her seed" in read.text
     assert not {"script", "img"} & {tag for tag, _ in read.tags}
     assert not [name for _, attributes in read.tags for name in attributes if name[:2] == "on"]

@@ -24,10 +24,10 @@ async def test_the_command_makes_the_folder_and_later_brings_it_up_to_date(db, t
     assert (done.returncode, done.stderr) == (0, "")
     assert "Too early to say." in done.stdout
     (site / "CNAME").write_text("nova.example")
-    await overrule(db, why="A first trial.")
+    await overrule(db, by="Olive")
     assert (await ajar("publish", site)).returncode == 0
     assert held(site).keys() == {"index.html", "wiring.html", "CNAME"}
-    assert b"A first trial." in held(site)["index.html"]
+    assert b"Olive" in held(site)["index.html"]
 
 
 async def test_a_broken_record_is_published_as_broken_and_exits_1(db, home, tmp_path):

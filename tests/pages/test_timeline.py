@@ -60,9 +60,9 @@ async def test_six_months_of_turns_are_counted_in_a_few_periods(nova, db):
     assert set(drawn.passes[1:-1]) == {4 * 144}
 
 
-async def test_every_act_of_force_is_listed_with_its_name_reason_and_date(db, home):
+async def test_every_act_of_force_is_listed_with_its_name_and_date(db, home):
     for n in range(7):
-        await overrule(db, by=f"Operator {n}", why=f"Reason {n}.")
+        await overrule(db, by=f"Operator {n}")
         db.clock.advance(86_400)
     async with db.write() as tx:
         await force.pause(tx, force.Signature("Lin", "Moving house."))
@@ -70,8 +70,8 @@ async def test_every_act_of_force_is_listed_with_its_name_reason_and_date(db, ho
     async with db.write() as tx:
         await force.resume(tx, "Lin")
     text = await text_of(db, home)
-    assert "Lin paused her until 8 Jan 2026, 13:00. Moving house." in text
+    assert "Lin paused her until 8 Jan 2026, 13:00." in text
     for n in range(7):
         deed = "replaced her seed, the question that she thinks about."
-        assert f"{n + 1} Jan 2026, 12:00 entry {n + 1} Operator {n} {deed} Reason {n}." in text
+        assert f"{n + 1} Jan 2026, 12:00 entry {n + 1} Operator {n} {deed}" in text
     assert 'datetime="2026-01-08T12:00:00Z"' in (await pages_of(db, home))["index.html"]

@@ -13,7 +13,6 @@ from ajar.house.prompts.write_paths import MEANINGS, WritePath
 from ajar.house.text import counted, one_line, printable
 from ajar.pages import wording
 from ajar.pages.account import Account
-from ajar.pages.acts import QUOTED_WORDS
 
 PAGES = ("index.html", "wiring.html")
 
@@ -47,7 +46,6 @@ def render(account: Account) -> dict[str, str]:
         integrator_of=integrator_of,
         paths=list(WritePath),
         meanings=MEANINGS,
-        quoted_words=QUOTED_WORDS,
     )
     values = vars(account) | {"name": account.wiring.house.name}
     return {page: environment.get_template(page).render(values, page=page) for page in PAGES}

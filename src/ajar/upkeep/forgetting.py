@@ -19,7 +19,6 @@ from ajar.house.text import one_line
 from ajar.learner import forgetting as learner
 from ajar.mailbox import deletion, intake
 from ajar.mailbox import forgetting as mail
-from ajar.pages import acts
 from ajar.residents import forgetting as residents
 from ajar.senses import forgetting as senses
 
@@ -90,6 +89,7 @@ async def _erase(tx: Transaction, home: Home, request: Request) -> None:
     await intake.withdraw_all(tx, sender_id)
     person, heard = await residents.take(tx, sender_id)
     person |= await mail.take(tx, sender_id) | await council.take(tx, sender_id)
+    person |= Person(await members.take(tx, sender_id))
     others = await members.names(tx)
     # Anyone can take any name, so a new one counts only if it is nobody else's, and only for
     # those who have left something here.
@@ -120,10 +120,7 @@ async def _erase(tx: Transaction, home: Home, request: Request) -> None:
         "common_name": not person.names - mention <= found.everywhere.names,
         "older_copies": len(copies),
     }
-    first: dict[int, erasure.Clean] = dict.fromkeys(
-        await erasure.entries_from(tx, heard.wakes), near
-    )
-    first |= await acts.to_erase(tx, person.names, found.left)
+    first = dict.fromkeys(await erasure.entries_from(tx, heard.wakes), near)
     bodies = await erasure.cleaned_bodies(tx, unechoed, first)
     entry = await erasure.erase(tx, found.left, bodies, facts)
     await alarms.clear(tx, ALARM)

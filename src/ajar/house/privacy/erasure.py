@@ -66,10 +66,10 @@ async def merge_indexes(tx: Transaction) -> None:
 
 
 async def entries_from(tx: Transaction, wakes: Iterable[int]) -> list[int]:
-    """Those whose bodies hold what was written in these wakes."""
+    """Those whose bodies hold what was written in these wakes, or an operator's reason."""
     rows = await tx.rows(
         "SELECT seq FROM record_bodies CROSS JOIN record USING (seq)"
-        f" WHERE json_extract(facts, '$.wake') {among(wakes)}"
+        f" WHERE kind = 'force' OR json_extract(facts, '$.wake') {among(wakes)}"
     )
     return [row["seq"] for row in rows]
 
