@@ -8,8 +8,8 @@ import signal
 from contextlib import asynccontextmanager, contextmanager
 
 from ajar.bot import door, faults, poster, session
-from ajar.engines import remote
 from ajar.engines.loading import loaded
+from ajar.engines.servers import engine
 from ajar.features import privacy, residents
 from ajar.features.feature import Context
 from ajar.house import database
@@ -99,7 +99,7 @@ def _hurry():
     door.POLL_SECONDS = poster.POLL_SECONDS = forgetting.POLL_SECONDS = 0.05
     faults.LONGEST_PAUSE = privacy.FORGETTING_SECONDS = 0.2
     supervisor.FIRST_RETRY_SECONDS = 0.2
-    remote.LONGEST_WAIT = 0.01
+    engine.LONGEST_WAIT = 0.01
     database.BUSY_SECONDS = 1
 
 

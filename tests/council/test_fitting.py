@@ -5,7 +5,7 @@ import random
 import pytest
 
 from ajar.engines.engine import size
-from ajar.engines.remote import defused, estimate_tokens
+from ajar.engines.servers.text import defused, estimate_tokens
 from ajar.house.audit.purposes import OnLetter
 from simulation.scripted import play, write
 from tests.council.story import Actor, Shelf, asked, cast, cycle, letters, thought

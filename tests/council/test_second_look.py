@@ -7,7 +7,7 @@ from ajar.council.oversight import force, quotes
 from ajar.council.turn import guide
 from ajar.council.turn.steering import steering_turn
 from ajar.engines.engine import Answer
-from ajar.engines.openai_style import OpenAIStyleEngine
+from ajar.engines.servers.engine import ServerEngine
 from ajar.house.audit import calls
 from ajar.house.audit.outcomes import Fault, Passed
 from ajar.house.audit.trace import trace
@@ -124,7 +124,7 @@ async def test_145_turns_of_http_500_are_145_faults_and_not_145_silences(
     await do(db, quotes.request, her.settings, [SAID], "Kim")
     before = await play(her, "SCAN mailbox")
     script.says(Fault("Traceback (most recent call last): kaboom"))
-    engine = OpenAIStyleEngine(ModelSettings(url=model_server.url, context=8192), None, clock)
+    engine = ServerEngine(ModelSettings(url=model_server.url, context=8192), None, clock)
     served = cast(her_db, home, engine)
     for _ in range(145):
         await steering_turn(served)

@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from ajar.engines.engine import Sampling
-from ajar.engines.openai_style import OpenAIStyleEngine
+from ajar.engines.servers.engine import ServerEngine
 from ajar.house.audit.outcomes import Fault
 from ajar.house.prompts.prompt import Block, user
 from ajar.house.prompts.write_paths import WritePath
@@ -19,7 +19,7 @@ def ask(text="Hello"):
 
 @pytest.fixture
 async def engine(model_server, clock):
-    engine = OpenAIStyleEngine(ModelSettings(url=model_server.url, name="m"), "sk-secret", clock)
+    engine = ServerEngine(ModelSettings(url=model_server.url, name="m"), "sk-secret", clock)
     yield engine
     await engine.close()
 
@@ -67,8 +67,8 @@ async def test_a_transport_fault_is_tried_again(engine, model_server, script):
     [
         (401, "bad key sk-secret", "Check the model's key"),
         (404, "", "usually ends in /v1"),
-        (200, "<html>Welcome</html>", "did not answer with a chat completion"),
-        (200, json.dumps({"choices": []}), "did not answer with a chat completion"),
+        (200, "<html>Welcome</html>", "not a model's answer"),
+        (200, json.dumps({"choices": []}), "not a model's answer"),
     ],
 )
 async def test_any_other_failure_is_one_request_and_a_fault_with_its_cure(
@@ -82,6 +82,16 @@ async def test_any_other_failure_is_one_request_and_a_fault_with_its_cure(
     assert len(model_server.requests) == 1
 
 
+@pytest.mark.parametrize("count", [2**64 - 1, 10**400, -1, 1e30, "many"], ids=lambda n: str(n)[:9])
+async def test_a_count_of_tokens_that_cannot_be_true_is_estimated(engine, model_server, count):
+    usage = {"prompt_tokens": count, "completion_tokens": count}
+    body = {"choices": [{"message": {"content": "Here."}}], "usage": usage}
+    model_server.canned.append((200, json.dumps(body)))
+    answer = await engine.speak(ask(), Sampling())
+
+    assert answer.raw == "Here." and 0 < answer.output_tokens < answer.prompt_tokens < 200
+
+
 async def test_silence_is_not_asked_again(engine, model_server, script):
     script.says("")
 
@@ -93,7 +103,7 @@ async def test_a_server_that_is_down_is_named_with_its_cure(clock):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{unheard.getsockname()[1]}/v1"
-        engine = OpenAIStyleEngine(ModelSettings(url=url), None, clock)
+        engine = ServerEngine(ModelSettings(url=url), None, clock)
         fault = await engine.speak(ask(), Sampling())
         await engine.close()
     assert isinstance(fault, Fault)

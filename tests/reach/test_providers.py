@@ -27,15 +27,15 @@ async def test_a_draft_carries_the_servers_own_count_and_its_cost(cloud, ask, ap
 @pytest.mark.parametrize(
     ("status", "body", "cause"),
     [
-        (500, {"error": {"message": "it broke"}}, "answered 500.*it broke"),
-        (429, {"error": {"message": "slow down"}}, "answered 429"),
-        (401, {}, "answered 401"),
+        (500, {"error": {"message": "it broke"}}, "HTTP 500.*it broke"),
+        (429, {"error": {"message": "slow down"}}, "HTTP 429"),
+        (401, {}, "HTTP 401"),
         (302, "", "redirect"),
         (307, "", "redirect"),
         (200, "<html>Sign in</html>", "not a model's answer"),
         (200, {}, "not a model's answer"),
         (200, "[" * 100_000, "not a model's answer"),
-        (None, None, "connection .* failed"),
+        (None, None, "Cannot reach"),
     ],
     ids=lambda value: str(value)[:12],
 )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from ajar.engines.engine import Answer, size
-from ajar.engines.remote import estimate_tokens
+from ajar.engines.servers.text import estimate_tokens
 from ajar.engines.tools import Step, ToolCall
 from ajar.house.audit.outcomes import Fault
 from simulation.scripted import text_of

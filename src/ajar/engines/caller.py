@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from ajar.engines.engine import Answer, Engine, size
-from ajar.engines.remote import ANSWER_TOKENS
+from ajar.engines.servers.engine import ANSWER_TOKENS
 from ajar.engines.tools import Step
 from ajar.house.audit import alarms, calls, record, spend
 from ajar.house.audit.calls import Question

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ajar.engines.caller import Model
 from ajar.engines.engine import Engine
+from ajar.engines.servers.engine import ServerEngine
 from ajar.engines.tools import ToolEngine
 from ajar.house.clock import Clock
 from ajar.house.errors import UsageError
@@ -74,10 +75,4 @@ def _on_server(home: Home, name: str, model: ModelSettings, clock: Clock) -> Eng
             f"models.{name} needs a key in {variable}, which is not set. "
             f"Add it to {home.secrets_file}."
         )
-    if key and model.api == "anthropic":
-        from ajar.engines.anthropic_style import AnthropicEngine  # slow to import
-
-        return AnthropicEngine(model, key, clock)
-    from ajar.engines.openai_style import OpenAIStyleEngine
-
-    return OpenAIStyleEngine(model, key, clock)
+    return ServerEngine(model, key, clock)

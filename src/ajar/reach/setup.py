@@ -14,7 +14,7 @@ from ajar.reach.cards import StoredCards
 from ajar.reach.core.card import Destination, Request, Terms
 from ajar.reach.core.policy import Scope
 from ajar.reach.core.route import Route
-from ajar.reach.providers import Anthropic, OpenAIStyle
+from ajar.reach.providers import PROVIDERS
 from ajar.reach.search import FolderSearch
 
 
@@ -24,7 +24,7 @@ def route_of(home: Home, db: Database) -> Route:
         terms=partial(_terms, home),
         cards=StoredCards(db),
         search=FolderSearch(home),
-        providers={"anthropic": Anthropic(), "openai": OpenAIStyle()},
+        providers=PROVIDERS,
         read_secrets=partial(_secrets, home),
         now=db.clock.now,
     )

@@ -3,7 +3,7 @@
 import asyncio
 
 from ajar.engines.caller import Model
-from ajar.engines.remote import estimate_tokens
+from ajar.engines.servers.text import estimate_tokens
 from ajar.features import FEATURES, checked_settings
 from ajar.features.feature import Check, Context
 from ajar.house.database import Database

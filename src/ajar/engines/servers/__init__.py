@@ -1,0 +1,1 @@
+"""Models on servers. The engine and Reach both ask through an `Api`."""

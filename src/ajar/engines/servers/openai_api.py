@@ -1,0 +1,134 @@
+"""Any server that answers `POST /chat/completions`."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import httpx
+from pydantic import BaseModel, Field, JsonValue
+
+from ajar.engines.servers.api import Api, Ending, Reply, Request, ServerError, Tokens
+from ajar.engines.servers.text import defused
+from ajar.engines.tools import Conversation, Round, ToolCall, compact, is_object
+
+RESPONSE_BYTES = 4_000_000
+_ENDINGS: dict[str | None, Ending] = {"length": "cut", "content_filter": "filtered"}
+
+
+class _Function(BaseModel):
+    name: str | None = None
+    arguments: JsonValue = None
+    """A string of JSON by the standard, but some servers send the object itself."""
+
+
+class _ToolCall(BaseModel):
+    id: str | None = None
+    function: _Function = _Function()
+
+    def read(self, fallback_id: str) -> ToolCall:
+        given = self.function.arguments or {}
+        arguments = given if isinstance(given, str) else compact(given)
+        return ToolCall(self.id or fallback_id, self.function.name or "", arguments)
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+    tool_calls: list[_ToolCall] | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: Tokens = None
+    completion_tokens: Tokens = None
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    model: str | None = None
+    usage: _Usage | None = None
+
+
+class API(Api):
+    engine = "openai-style"
+
+    @cached_property
+    def _client(self) -> httpx.AsyncClient:
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        return httpx.AsyncClient(headers=headers, timeout=httpx.Timeout(None, connect=10))
+
+    def plain(self, messages: list[tuple[str, str]]) -> Request:
+        return {"messages": [{"role": role, "content": text} for role, text in messages]}
+
+    def shaped(self, field: str, schema: Mapping[str, object]) -> Request:
+        shape = {"name": field, "strict": True, "schema": schema}
+        return {"response_format": {"type": "json_schema", "json_schema": shape}}
+
+    def with_tools(self, request: Request, conversation: Conversation) -> Request:
+        rounds = [message for done in conversation.rounds for message in _replayed(done)]
+        return {
+            "messages": request["messages"] + rounds,
+            "tools": [{"type": "function", "function": t.described()} for t in conversation.tools],
+            "tool_choice": "required" if conversation.forced else "auto",
+        }
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    async def _send(self, request: Request) -> Reply:
+        named = {"model": self.name} if self.name else {}
+        completion = _Completion.model_validate_json(await self._post(named | request))
+        choice, usage = completion.choices[0], completion.usage or _Usage()
+        message, position = choice.message, len(request["messages"])
+        text = message.content or message.refusal or ""
+        asked = (message.tool_calls or []) if "tools" in request else []
+        return Reply(
+            text,
+            message.model_dump_json(exclude_unset=True) if asked else text,
+            _ENDINGS.get(choice.finish_reason, "refused" if message.refusal else "finished"),
+            completion.model,
+            usage.prompt_tokens,
+            usage.completion_tokens,
+            tuple(call.read(f"call_{position}_{n}") for n, call in enumerate(asked)),
+        )
+
+    async def _post(self, request: Request) -> bytearray:
+        body, url = bytearray(), f"{self.url}/chat/completions"
+        try:
+            async with self._client.stream("POST", url, json=request) as reply:
+                async for chunk in reply.aiter_bytes():
+                    body += chunk
+                    if len(body) > RESPONSE_BYTES:
+                        raise ServerError(f"{self.url} sent more than {RESPONSE_BYTES:,} bytes.")
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise self._unreachable(error) from None
+        if not reply.is_success:
+            said, wait = body.decode(errors="replace"), reply.headers.get("Retry-After")
+            raise self._rejected(reply.status_code, said, wait)
+        return body
+
+
+def _replayed(done: Round) -> list[dict[str, object]]:
+    # Servers parse earlier arguments again, and refuse a whole request over a broken one.
+    calls = [
+        {
+            "id": call.id,
+            "type": "function",
+            "function": {
+                "name": defused(call.name),
+                "arguments": defused(call.arguments) if is_object(call.arguments) else "{}",
+            },
+        }
+        for call in done.step.calls
+    ]
+    results: list[dict[str, object]] = [
+        {"role": "tool", "tool_call_id": call.id, "content": defused(str(result))}
+        for call, result in done.answered()
+    ]
+    return [
+        {"role": "assistant", "content": defused(done.step.text), "tool_calls": calls},
+        *results,
+    ]
