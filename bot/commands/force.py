@@ -18,7 +18,7 @@ from ajar.house.errors import UsageError
 from ajar.house.text import counted
 from ajar.mailbox import intake
 
-_WHY = "Your reason, which is public"
+_WHY = "Your reason, which she can read"
 
 
 @app_commands.command(description="Replace her seed. It is recorded as force, under your name.")
@@ -58,7 +58,7 @@ async def resume(interaction: Interaction) -> None:
     member="Whose letters",
     lift="Accept their letters again",
     withdraw="Also take their waiting letters out of her mailbox, as force",
-    why="Your reason for withdrawing, which is public",
+    why="Your reason for withdrawing, which she can read",
 )
 async def block(
     interaction: Interaction,

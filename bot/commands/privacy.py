@@ -51,7 +51,7 @@ async def privacy(interaction: Interaction) -> None:
         "Residents can read the shared channel, and write about it. Operators can read an "
         "opened letter and its reply through `/why`, and whoever runs the machine can read "
         "everything. No model is trained on your messages.\n"
-        f"**What leaves the machine:** {_leaves(started[0].facts if started else None)}\n"
+        f"**What leaves the house:** {_leaves(started[0].facts if started else None)}\n"
         f"**Erasing:** `/forget` erases your name and your words. {forgetting.BEYOND_RECALL}",
     )
     text = json.dumps(held, indent=2, ensure_ascii=False) if any(held.values()) else ""
@@ -64,9 +64,10 @@ def _leaves(wiring: dict[str, Any] | None) -> str:
     """From how the house was really wired at its last start."""
     if wiring is None:
         return "no model has been started yet."
-    away = {k: m["runs"] for k, m in wiring["models"].items() if Place(m["runs"]).is_away}
+    runs = {name: Place(model["runs"]) for name, model in wiring["models"].items()}
+    away = {name: place.known for name, place in runs.items() if place.is_server}
     if not away:
-        return "nothing but posts to Discord. Every model runs here."
+        return "nothing but posts to Discord. Every model runs inside it."
     told = ["letters stay here."]
     if place := away.get(wiring["seats"][EXECUTIVE]):
         told = [f"your name, and a letter that she opens, go to a model {place}."]
@@ -80,7 +81,7 @@ def _leaves(wiring: dict[str, Any] | None) -> str:
         for resident in wiring["residents"]
         if (place := away.get(resident["model"]))
     ]
-    return " ".join(told)
+    return " ".join([*told, "The house cannot tell whether a server keeps or passes on anything."])
 
 
 @app_commands.command(description="Erase your name and your words from this house.")

@@ -1,4 +1,4 @@
-"""What an operator can do without asking her. Each act needs a name and a reason, and is public."""
+"""What an operator can do without asking her. Each act needs a reason, and a public name."""
 
 from dataclasses import dataclass
 

@@ -27,7 +27,11 @@ async def test_the_wiring_is_what_last_started_and_not_what_is_set(home, db, mod
     home.settings_file.write_text(SCATTERED)
     text = await text_of(db, home, "wiring.html")
     assert "How Nova is wired As recorded when the house last started" in text
-    assert "scripted runs on a local server, for 18 seats and Sage." in text
+    assert (
+        "scripted runs behind an address on the house's machine, for 18 seats and Sage. "
+        "Its prompts leave the house, with the letters that she opens. "
+        "The house cannot tell whether that server keeps them or passes them on."
+    ) in text
     assert all(seat.replace("_", " ") in text for seat in SEATS)
     assert "127.0.0.1" not in text
 
@@ -39,12 +43,12 @@ async def test_the_wiring_says_what_leaves_the_machine_and_gives_no_address(home
     page = (await pages_of(db, home))["wiring.html"]
     text = Read(page).text
     assert "How Vega is wired No start is on the record" in text
-    assert "small.gguf runs locally, for 17 seats. The house sends its prompts to no" in text
+    assert "small.gguf runs locally, for 17 seats. Its prompts stay in the house" in text
     assert (
         "big.gguf runs on another machine, for 1 seat. "
         "Its prompts leave the house, with the letters that she opens."
     ) in text
-    assert "runs at Anthropic, for Sage. Its prompts leave the house. For Sage they hold" in text
+    assert "runs at Anthropic, for Sage. Its prompts leave the house." in text
     assert "members' names and messages in the shared channel" in text
     for private in ("zqoperator", "zqattic", "zqowner", "zqkey"):
         assert private not in page

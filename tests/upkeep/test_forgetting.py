@@ -322,14 +322,20 @@ async def test_privacy_shows_members_what_is_theirs_and_no_more(db, guild, onlin
 
 
 ATTIC = 'models.attic.url = "http://attic.example/v1"\n'
+OPENED = "your name, and a letter that she opens, go to a model"
+BEHIND_LOOPBACK = "behind an address on the house's machine"
 
 
 @pytest.mark.parametrize(
     ("toml", "told"),
     [
         ("", "nothing but posts to Discord"),
-        ('models.default.url = "http://localhost:8080/v1"\n', "nothing but posts to Discord"),
-        (ATTIC + 'seats.executive = "attic"\n', "your name, and a letter that she opens, go to"),
+        ('models.default.url = "http://localhost:8080/v1"\n', f"{OPENED} {BEHIND_LOOPBACK}"),
+        (
+            'models.default = {api = "anthropic", name = "c", url = "http://127.0.0.1:4000"}\n',
+            f"{OPENED} {BEHIND_LOOPBACK}",
+        ),
+        (ATTIC + 'seats.executive = "attic"\n', f"{OPENED} on another machine"),
         (ATTIC + 'seats.weaver = "attic"\n', "letters stay here. What you say outside letters"),
         (
             ATTIC + 'residents.sage.model = "attic"\n',
@@ -347,7 +353,7 @@ async def test_privacy_says_what_leaves_the_machine_as_the_house_was_started(
     seated = {seat: models[name] for seat, name in seats.assign(settings).items()}
     await start(replace(nova, seats=seated), home)
     answer = await guild.command(guild.member("Ada"), "privacy")
-    assert f"**What leaves the machine:** {told}" in answer.text
+    assert f"**What leaves the house:** {told}" in answer.text
 
 
 def test_what_is_erased_already_is_left_alone():

@@ -13,7 +13,7 @@ app = typer.Typer()
 forcing = typer.Typer(name="force", help="Overrule her, on the record.", no_args_is_help=True)
 app.add_typer(forcing)
 
-Why = Annotated[str, typer.Option(help="Your reason, which is public.")]
+Why = Annotated[str, typer.Option(help="Your reason, which she can read.")]
 
 
 @command(forcing)

@@ -28,10 +28,6 @@ class Used:
     residents: list[str]
 
     @property
-    def leaves_the_machine(self) -> bool:
-        return self.wired.runs.is_away
-
-    @property
     def reads_letters(self) -> bool:
         return EXECUTIVE in self.seats
 

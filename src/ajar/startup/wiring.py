@@ -82,7 +82,7 @@ def _wired(model: ModelSettings, sha256: str | None = None) -> Wired:
         return Wired(model=name, runs=Place.IN_PROCESS, sha256=sha256)
     # llama-server and vLLM name a model by the path that they loaded it from.
     served = Path(model.name).name if model.name and model.name[0] in "/~." else model.name
-    if model.api == "anthropic":
+    if model.url is None:
         return Wired(model=served, runs=Place.ANTHROPIC)
     here = _is_loopback(urlsplit(str(model.url)).hostname)
     return Wired(model=served, runs=Place.LOCAL_SERVER if here else Place.ANOTHER_MACHINE)

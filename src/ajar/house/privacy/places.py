@@ -10,6 +10,11 @@ class Place(StrEnum):
     ANTHROPIC = "at Anthropic"
 
     @property
-    def is_away(self) -> bool:
-        """Whether prompts leave this machine to get there."""
-        return self not in (Place.IN_PROCESS, Place.LOCAL_SERVER)
+    def is_server(self) -> bool:
+        """The house knows where it sends a prompt, but not whether a server passes it on."""
+        return self is not Place.IN_PROCESS
+
+    @property
+    def known(self) -> str:
+        """As it is said. The values are as they are stored."""
+        return "behind an address on the house's machine" if self is Place.LOCAL_SERVER else self
