@@ -88,7 +88,7 @@ async def begin(tx: Transaction, question: Question, model: str) -> int:
     """Stores the prompt. Commit it before the model sees it."""
     call = 1 + (await tx.value("SELECT seq FROM sqlite_sequence WHERE name = 'packed_calls'") or 0)
     given = [block for message in question.prompt for block in message.blocks]
-    subject = question.subject and str(question.subject)
+    subject = str(question.subject) if question.subject else None
     ids = iter(await blocks.keep(tx, given, call, letter_in(subject)))
     await member_words.catch_up(tx)
     layout = [(message.role, [next(ids) for _ in message.blocks]) for message in question.prompt]
