@@ -1,6 +1,6 @@
 """What the council is made of, and the two ways in which any of its seats is asked."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -69,7 +69,7 @@ class Nova:
         question: Question,
         options: Sequence[str],
         field: str,
-        read: Callable[[Answer], Reading],
+        read: Callable[[Answer], Reading | Awaitable[Reading]],
     ) -> Outcome:
         model = self.seats[question.seat]
         ask = partial(model.engine.choose, question.prompt, options, field)

@@ -43,16 +43,18 @@ async def call(
     model: Model,
     question: Question,
     ask: Callable[[], Awaitable[Answer | Fault]],
-    read: Callable[[Answer], Reading],
+    read: Callable[[Answer], Reading | Awaitable[Reading]],
     then: Callable[[Transaction, Answer], Awaitable[None]] | None = None,
 ) -> Outcome:
-    """Runs `ask` outside any transaction. What `then` writes is committed with the answer."""
+    """`ask` and `read` run outside any transaction. `then` is committed with the answer."""
     async with db.write() as tx:
         number = await calls.begin(tx, question, model.name)
         held_at, held = tx.now, await _hold(tx, model, question)
     started = db.clock.elapsed()
     answer = held if isinstance(held, Fault) else await ask()
     seconds = round(db.clock.elapsed() - started, 2)
+    reading = (answer, {}) if isinstance(answer, Fault) else read(answer)
+    outcome, more = await reading if isinstance(reading, Awaitable) else reading
 
     async with db.write(synced=then is not None) as tx:
         if held and not isinstance(held, Fault):
@@ -64,7 +66,6 @@ async def call(
         if isinstance(answer, Fault):
             await _record_fault(tx, number, model, question, answer)
             return answer
-        outcome, more = read(answer)
         tokens = [answer.prompt_tokens, answer.reused_tokens, answer.output_tokens]
         cut = {"cut": "the harness's limit"} if answer.cut else {}
         await calls.end(
