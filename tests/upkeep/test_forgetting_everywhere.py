@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from unittest.mock import patch
 
 import pytest
 
@@ -9,7 +10,7 @@ from ajar.council import offers, wire
 from ajar.council.oversight import quotes
 from ajar.house.audit.verify import verify
 from ajar.house.errors import AjarError
-from ajar.house.privacy import forgetting
+from ajar.house.privacy import forgetting, marks
 from ajar.residents import consults, room
 from ajar.residents.wake import wake
 from simulation import stories
@@ -68,8 +69,8 @@ async def test_a_line_that_is_partly_erased_is_no_longer_public(home, db, nova, 
     await write(db, "Zqada Lovelace", "Hello.")
     script.thinks("Zqada is patient.")
     await play(nova, "OPEN mailbox", "PASS")
-    await ask_to_quote(nova, {"Zqada is patient.": "yes"})
-    assert "Zqada is patient." in await text_of(db, home)
+    with patch.object(marks, "on", return_value=set()):  # as a house from before marks asked
+        await ask_to_quote(nova, {"Zqada is patient.": "yes"})
     await forget(home, db, "terminal:Zqada Lovelace")
     assert not found_in(home, "zqada")
     text = await text_of(db, home)
