@@ -57,6 +57,8 @@ def add(home: Home, author: str, line: str, *, from_member: bool = False) -> Non
                 entry = f"\n{entry}"
             if len(f"{before}{entry}".encode()) > MOST_BYTES:
                 raise AjarError(f"{FILE} is full. Move its older lines to another file.")
+            if not before:
+                file.touch(0o600)  # a resident may repeat a member in it
             with file.open("a", encoding="utf-8") as stream:
                 stream.write(entry)
                 stream.flush()

@@ -1,7 +1,9 @@
 import asyncio
 import json
 import shutil
+import signal
 import sqlite3
+import sys
 import zipfile
 from contextlib import closing
 
@@ -12,9 +14,15 @@ from ajar.house.database import Database
 from ajar.house.errors import AjarError
 from ajar.house.home import Home
 from ajar.upkeep.backup import back_up, restore
+from ajar.upkeep.forgetting import carry_out
+from simulation import stories
+from simulation.loopback_discord.guild import until
 from simulation.scripted import play, write
 
+AJAR = (sys.executable, "-m", "ajar")
 KEPT = {
+    "library/poems/one.txt": "A poem.",
+    "hum.wav": "a recording",
     "ajar.toml": "[rhythm]\nsteering_seconds = 30\n",
     "culture.md": "- A line — Olive\n",
     "adapters/0123.gguf": "weights",
@@ -85,7 +93,7 @@ async def test_restore_never_overwrites_a_house_unasked_and_deletes_nothing(made
     assert other.database_file.read_bytes() == before
     with other.occupied(), pytest.raises(AjarError, match="already running"):
         await restore(other, made, replace=True)
-    _, aside = await restore(other, made, replace=True)
+    aside = (await restore(other, made, replace=True)).aside
     assert (aside / "house.db").read_bytes() == before
 
 
@@ -94,7 +102,7 @@ async def test_a_folder_that_was_only_set_up_takes_a_restore_and_keeps_its_token
     other.settings_file.write_text("# mine")
     async with Database.open(other.database_file):
         pass
-    _, aside = await restore(other, made, replace=False)
+    aside = (await restore(other, made, replace=False)).aside
     assert other.secret("DISCORD_TOKEN") == "mine" and (aside / "ajar.toml").read_text() == "# mine"
 
 
@@ -160,3 +168,81 @@ async def test_a_backup_that_runs_out_of_room_keeps_the_last_one(made, home, db,
     with pytest.raises(AjarError, match="was not written: No space left"):
         await back_up(home, db, made)
     assert made.read_bytes() == before and not list(made.parent.glob(".ajar-partial*"))
+
+
+async def test_a_backup_holds_no_model_no_earlier_backup_and_no_link_to_a_secret(made, home, db):
+    (home.folder / "big.gguf").write_text("weights")
+    (home.folder / "library" / "key").symlink_to(home.secrets_file)
+    for name in ("monday.zip", "tuesday.zip"):
+        await back_up(home, db, home.folder / name)
+    with zipfile.ZipFile(home.folder / "tuesday.zip") as archive:
+        assert set(archive.namelist()) == {*KEPT, "house.db", "ajar-backup.json"}
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE texts SET text = 'I agree.' WHERE id = 2",
+        "UPDATE letter_bodies SET body = CAST(x'4973ff' AS TEXT)",
+        "ALTER TABLE spend RENAME dollars TO dollers",
+    ],
+)
+async def test_a_damaged_house_never_replaces_the_last_good_backup(made, home, db, statement):
+    before = made.read_bytes()
+    async with db.write() as tx:
+        await tx.run(statement)
+    with pytest.raises(AjarError, match=rf"was not written. Cannot use {db.file}.*ajar restore"):
+        await back_up(home, db, made)
+    assert made.read_bytes() == before and not list(made.parent.rglob(".ajar-partial*"))
+
+
+@pytest.mark.parametrize(
+    ("statement", "command"),
+    [
+        (
+            "UPDATE texts SET text = CAST(x'4973ff' AS TEXT) WHERE path IS NULL AND letter",
+            ["why", 2],
+        ),
+        ("UPDATE letter_bodies SET body = CAST(x'4973ff' AS TEXT)", ["doctor"]),
+        ("INSERT OR REPLACE INTO record_bodies VALUES (1, '', '{\"a')", ["audit"]),
+    ],
+)
+async def test_damage_is_told_in_a_line_with_its_cure(made, db, ajar, statement, command):
+    async with db.write() as tx:
+        await tx.run(statement)
+    done = ajar(*command, *["--json"] * (command == ["doctor"]), expect=1)
+    assert "ajar restore FILE --replace" in done.stdout + done.stderr
+    assert len(done.stderr.splitlines()) == 1
+
+
+async def test_a_folder_with_no_house_has_no_backup_and_no_export(home, ajar, tmp_path):
+    assert "no house" in ajar("export", expect=1).stderr and not files_of(home)
+    async with Database.open(home.database_file):
+        pass
+    assert "no house" in ajar("backup", tmp_path / "none.zip", expect=1).stderr
+    assert not (tmp_path / "none.zip").exists()
+
+
+async def test_only_its_owner_can_read_an_export(made, tmp_path):
+    (file := tmp_path / "house.jsonl").touch()
+    file.chmod(0o644)
+    with file.open("w") as stream:
+        export = await asyncio.create_subprocess_exec(*AJAR, "export", stdout=stream)
+        assert await export.wait() == 0
+    assert "Is anyone there?" in file.read_text() and file.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGKILL])
+async def test_a_backup_that_is_ended_leaves_no_copy_for_long(made, home, db, tmp_path, sent):
+    before = made.read_bytes()
+    with (home.folder / "library" / "long").open("wb") as stream:
+        stream.truncate(200_000_000)
+    backup = await asyncio.create_subprocess_exec(*AJAR, "backup", made)
+    await until(lambda: list(tmp_path.glob(".ajar-partial*")))
+    await carry_out(home, db, running=False)
+    assert (home.folder / ".ajar-partial" / "house.db").exists(), "it is still at work"
+    backup.send_signal(sent)
+    assert await backup.wait() != 0
+    if sent == signal.SIGKILL:
+        await stories.forget(home, db, "terminal:Ada")
+    assert not list(tmp_path.rglob(".ajar-partial*")) and made.read_bytes() == before

@@ -18,6 +18,7 @@ from ajar.house.database import Database
 from ajar.house.home import Home
 from ajar.house.settings import Settings
 from ajar.house.text import printable
+from ajar.upkeep import damage
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +33,13 @@ def command(app: typer.Typer, *, callback: bool = False) -> Callable[[Body], Bod
 
     def register(body: Body) -> Body:
         @functools.wraps(body)
-        def run(**arguments: object) -> None:
-            asyncio.run(body(**arguments))
+        def run(**arguments: Any) -> None:
+            try:
+                asyncio.run(body(**arguments))
+            except damage.SYMPTOMS:
+                if "context" in arguments:
+                    asyncio.run(damage.rule_out(home_of(arguments["context"]).database_file))
+                raise
 
         (app.callback(invoke_without_command=True) if callback else app.command())(run)
         return body

@@ -11,7 +11,8 @@ from ajar.house.errors import AjarError
 from ajar.house.home import Home
 from ajar.house.privacy import forgetting
 from ajar.house.settings import Settings
-from ajar.house.text import counted, one_line
+from ajar.house.text import counted
+from ajar.upkeep import damage
 from ajar.upkeep.clock_watch import NOTICEABLE_SECONDS, mind_the_clock
 
 
@@ -22,13 +23,11 @@ def checks(home: Home, settings: Settings) -> dict[str, Check]:
 
 async def _database(home: Home) -> str:
     async with Database.open(home.database_file) as db:
+        await damage.check_file(db)
         async with db.read() as tx:
-            verdict = await tx.value("PRAGMA quick_check(1)")
             unfinished = [*await forgetting.waiting(tx), *await forgetting.unswept(tx)]
         async with db.write() as tx:  # which shows that it can be written
             entries, _ = await record.head(tx)
-    if verdict != "ok":
-        raise AjarError(f"It is damaged ({one_line(verdict, 120)}). Run `ajar restore`.")
     if unfinished:
         raise AjarError(f"{counted(len(unfinished), 'erasure')} unfinished. Run the house.")
     return f"It is sound. `ajar audit verify` checks the chain, which ends at entry {entries:,}."

@@ -1,31 +1,39 @@
-"""A backup is one zip file: the database, the settings, the culture, templates and adapters."""
+"""A backup is one zip file: the database, and the rest of the house's folder but for secrets."""
 
 import asyncio
 import errno
 import os
+import secrets
 import shutil
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel, ValidationError
 
 from ajar.house.audit import record
-from ajar.house.audit.verify import verify
-from ajar.house.clock import iso
-from ajar.house.database import Database
-from ajar.house.errors import AjarError, StorageError
+from ajar.house.clock import Clock, iso
+from ajar.house.database import Database, files
+from ajar.house.errors import AjarError, Damaged, StorageError
 from ajar.house.home import Home
+from ajar.house.privacy import erasure_log, members
 from ajar.house.text import one_line
-from ajar.senses import culture
+from ajar.upkeep import copies, damage
+from ajar.upkeep.forgetting import carry_out
 
 MANIFEST = "ajar-backup.json"
 DATABASE = "house.db"
-FILES = ("ajar.toml", culture.FILE)
-FOLDERS = ("adapters", "templates")
+_LEFT_OUT = (
+    *(MANIFEST, "house.db*", "house.format-*", "house.made", "house.new*", "replaced-*"),
+    *("baking", "ajar.log*", "*.lock"),
+)
+"""At the top of the folder."""
+_NO_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, RuntimeError, OSError)
 
 
 class Manifest(BaseModel, frozen=True):
@@ -34,53 +42,72 @@ class Manifest(BaseModel, frozen=True):
     head: str
 
 
+@dataclass(frozen=True)
+class Restored:
+    manifest: Manifest
+    people: int
+    letters: int
+    """These two were erased again."""
+    aside: Path | None
+    """Where the files went that were in the way."""
+
+
 async def back_up(home: Home, db: Database, file: Path) -> Manifest:
-    """`file` gets its name only when whole. It replaces nothing but a backup of this house."""
+    """`file` gets its name only once checked. It replaces nothing but a backup of this house."""
     if not file.parent.is_dir():
         raise AjarError(f"There is no folder {file.parent}.")
     await _may_replace(db, file)
-    with tempfile.TemporaryDirectory(prefix=".ajar-partial-", dir=file.parent) as scratch:
-        copy = Path(scratch, DATABASE)
+    await erasure_log.catch_up(home, db)
+    with copies.unfinished(home) as scratch:
+        for left in file.parent.glob(f"{copies.UNFINISHED}-*/"):  # by a backup up to format 8
+            shutil.rmtree(left, ignore_errors=True)
+        copy, at = scratch / DATABASE, iso(Clock().now())
         await db.copy_to(copy)
-        async with Database.open(copy) as copied, copied.read() as tx:
-            entries, head = await record.head(tx)
-        manifest = Manifest(at=iso(tx.now), entries=entries, head=head)
         try:
-            await asyncio.to_thread(_pack, home, copy, manifest, file)
+            checked = await damage.check_all(copy)
+        except Damaged as error:
+            raise AjarError(f"{file} was not written. {Damaged(db.file, error.cause)}") from None
+        manifest = Manifest(at=at, entries=checked.entries, head=checked.head)
+        draft = file.with_name(f"{copies.UNFINISHED}.{secrets.token_hex(4)}")
+        try:
+            (scratch / copies.DRAFT).symlink_to(draft)
+            draft.touch(0o600)
+            await asyncio.to_thread(_pack, home, copy, manifest, draft, file)
+            draft.replace(file)
         except OSError as error:
-            raise StorageError(f"{file} was not written: {error.strerror}.") from None
+            where = f"{error.filename}: " if error.filename not in (None, str(draft)) else ""
+            raise StorageError(f"{file} was not written: {where}{error.strerror}.") from None
     return manifest
 
 
-async def restore(home: Home, file: Path, *, replace: bool) -> tuple[Manifest, Path | None]:
-    """Checks all of the backup before it moves anything. Also says where the old files went."""
-    with (
-        home.occupied(),
-        tempfile.TemporaryDirectory(prefix=".ajar-partial-", dir=home.folder) as scratch,
-    ):
-        staged = Path(scratch)
-        manifest = _manifest_of(file)
-        if not replace and await _is_lived_in(home):
+async def restore(home: Home, file: Path, *, replace: bool) -> Restored:
+    """Checks the backup, and erases from it what was erased since, before it moves anything."""
+    with home.occupied(), copies.unfinished(home) as scratch:
+        manifest, staged = _manifest_of(file), Home(scratch)
+        if await _look_at_present_house(home) and not replace:
             raise AjarError(
                 f"There is a house in {home.folder}. Restore into another --home, "
                 "or add --replace to have its files set aside."
             )
-        await asyncio.to_thread(_unpack, file, staged)
+        await asyncio.to_thread(_unpack, file, scratch)
         try:
-            async with Database.open(staged / DATABASE) as db, db.read() as tx:
-                await verify(tx, manifest.head if manifest.entries else None)
+            await damage.check_all(
+                staged.database_file, manifest.head if manifest.entries else None
+            )
         except AjarError as error:
-            cause = str(error).replace(str(staged / DATABASE), "its database")
+            cause = f"in its database, {error.cause}." if isinstance(error, Damaged) else str(error)
+            cause = cause.replace(str(staged.database_file), "its database")
             raise AjarError(f"{file} was not restored: {cause}") from None
-        aside = _set_aside(home, staged, iso(tx.now).replace(":", ""))
-        for name in (*FILES, *FOLDERS, DATABASE):
-            if (staged / name).exists():
-                (staged / name).replace(home.folder / name)
-    return manifest, aside
+        noted = erasure_log.read(home)
+        async with Database.open(staged.database_file) as db:
+            erased = await copies.ask_again(staged, db, noted | erasure_log.read(staged))
+            await carry_out(staged, db, running=False)
+        erasure_log.append(home, erasure_log.read(staged) - noted)
+        return Restored(manifest, *erased, _move_in(home, staged))
 
 
 async def _may_replace(db: Database, file: Path) -> None:
-    """A mistyped --home must not put an empty house over last night's backup."""
+    """A mistyped --home must not put another house over last night's backup."""
     if (earlier := _earlier(file)) is None:
         return
     async with db.read() as tx:
@@ -98,31 +125,49 @@ def _earlier(file: Path) -> Manifest | None:
         raise AjarError(f"{file} exists, and is not a backup. Give another name.") from None
 
 
-def _pack(home: Home, database: Path, manifest: Manifest, file: Path) -> None:
-    draft = database.with_name("backup")
-    kept = [home.folder / name for name in FILES]
-    kept += [path for folder in FOLDERS for path in sorted((home.folder / folder).rglob("*"))]
-    draft.touch(0o600)
-    with draft.open("wb") as stream:
+def _pack(home: Home, database: Path, manifest: Manifest, draft: Path, file: Path) -> None:
+    with draft.open("r+b") as stream:
         with zipfile.ZipFile(
             stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
         ) as archive:
             archive.writestr(MANIFEST, manifest.model_dump_json())
             archive.write(database, DATABASE)
-            for path in kept:
-                name = path.relative_to(home.folder).as_posix()
-                if path.is_file() and _belongs(name):
-                    archive.write(path, name)
+            for name, path in _kept(home):
+                archive.write(path, name)
         stream.flush()
         os.fsync(stream.fileno())
-    draft.replace(file)
+        with zipfile.ZipFile(stream) as archive:
+            if archive.testzip():
+                raise StorageError(f"{file} was not written: its disk gives back other bytes.")
+
+
+def _kept(home: Home) -> Iterator[tuple[str, Path]]:
+    """Models can be fetched again, and earlier backups would make each larger than the last."""
+    shut = {path.resolve() for path in (home.secrets_file, *files.parts(home.database_file))}
+    for top in sorted(path for path in home.folder.iterdir() if _belongs(path.name)):
+        for path in (top, *sorted(top.rglob("*"))):
+            name = path.relative_to(home.folder).as_posix()
+            if not (_belongs(name) and path.is_file()) or path.resolve() in shut:
+                continue
+            if any("\ud800" <= character <= "\udfff" for character in name):
+                raise AjarError(f"The name of {os.fsencode(path)!r} is not UTF-8. Rename it.")
+            is_model = path.suffix in (".gguf", ".safetensors") and top.name != "adapters"
+            if not (is_model or _is_backup(path)):
+                yield name, path
 
 
 def _belongs(name: str) -> bool:
     """Nothing hidden does, so neither does a `.env` or a way out of the folder."""
     parts = PurePosixPath(name).parts
-    inside = len(parts) > 1 and parts[0] in FOLDERS
-    return name in (DATABASE, *FILES) or (inside and not any(p.startswith(".") for p in parts))
+    if not parts or any(part.startswith((".", "/")) or part.endswith(".env") for part in parts):
+        return False
+    return not any(fnmatchcase(parts[0], pattern) for pattern in _LEFT_OUT)
+
+
+def _is_backup(file: Path) -> bool:
+    with suppress(AjarError):
+        return bool(_manifest_of(file))
+    return False
 
 
 def _manifest_of(file: Path) -> Manifest:
@@ -132,15 +177,17 @@ def _manifest_of(file: Path) -> Manifest:
 
 def _unpack(file: Path, staged: Path) -> None:
     with _reading(file) as archive:
-        archive.getinfo(DATABASE)
-        members = [member for member in archive.infolist() if _belongs(member.filename)]
-        needed, free = sum(member.file_size for member in members), shutil.disk_usage(staged).free
+        wanted = [m for m in archive.infolist() if _belongs(m.filename) and not m.is_dir()]
+        wanted.append(archive.getinfo(DATABASE))
+        needed, free = sum(member.file_size for member in wanted), shutil.disk_usage(staged).free
         if needed > free:
             raise AjarError(
                 f"{file} needs {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free."
             )
-        for member in members:
-            with Path(archive.extract(member, staged)).open("rb") as written:
+        for member in wanted:
+            path = Path(archive.extract(member, staged))
+            path.chmod(0o600 | (member.external_attr >> 16 & 0o100))
+            with path.open("rb") as written:
                 os.fsync(written.fileno())
 
 
@@ -150,11 +197,9 @@ def _reading(file: Path) -> Iterator[zipfile.ZipFile]:
         try:
             with zipfile.ZipFile(stream) as archive:
                 yield archive
-        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, OSError) as error:
-            if (
-                isinstance(error, OSError) and error.errno != errno.EINVAL
-            ):  # a seek before the start
-                raise
+        except _NO_ZIP as error:
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+                raise  # EINVAL is a seek before the start
             cause = "its manifest is wrong" if isinstance(error, ValidationError) else str(error)
             raise AjarError(
                 f"{file} is cut short, damaged or no backup of ajar's ({one_line(cause, 100)}). "
@@ -162,25 +207,37 @@ def _reading(file: Path) -> Iterator[zipfile.ZipFile]:
             ) from None
 
 
-async def _is_lived_in(home: Home) -> bool:
-    """Any command makes an empty database, which is no house yet."""
-    if not home.database_file.exists():
+async def _look_at_present_house(home: Home) -> bool:
+    """Finishes its erasures as far as it can, and says whether it has anything to lose."""
+    file = home.database_file
+    if not (file.exists() and file.stat().st_size):
         return False
     try:
-        async with Database.open(home.database_file) as db, db.read() as tx:
-            return await record.head(tx) != (0, record.GENESIS)
-    except AjarError:
+        async with Database.open(file) as db:
+            await carry_out(home, db, running=False)
+            return await is_lived_in(db)
+    except (AjarError, *damage.SYMPTOMS):
         return True
 
 
-def _set_aside(home: Home, staged: Path, stamp: str) -> Path | None:
-    """A file that the backup lacks stays where it is."""
-    names = [name for name in (*FILES, *FOLDERS) if (staged / name).exists()]
-    names += [f"{DATABASE}{ending}" for ending in ("", "-wal", "-shm")]
-    in_the_way = [name for name in names if (home.folder / name).exists()]
-    if not in_the_way:
-        return None
-    aside = Path(tempfile.mkdtemp(prefix=f"replaced-{stamp}-", dir=home.folder))
-    for name in in_the_way:
-        (home.folder / name).replace(aside / name)
+async def is_lived_in(db: Database) -> bool:
+    """Most commands make an empty database, which is no house yet."""
+    async with db.read() as tx:
+        return await record.head(tx) != (0, record.GENESIS) or bool(await members.everyone(tx))
+
+
+def _move_in(home: Home, staged: Home) -> Path | None:
+    """A file or folder that the backup lacks stays where it is. The database goes in last."""
+    names = [path.name for path in staged.folder.iterdir() if _belongs(path.name)]
+    names = [name for name in names if name != erasure_log.FILE]
+    old = [*(part.name for part in files.parts(home.database_file)), *names]
+    aside = None
+    if in_the_way := [name for name in old if os.path.lexists(home.folder / name)]:
+        stamp = iso(Clock().now()).replace(":", "")
+        aside = Path(tempfile.mkdtemp(prefix=f"replaced-{stamp}-", dir=home.folder))
+        for name in in_the_way:
+            (home.folder / name).replace(aside / name)
+    files.witness(home.database_file).touch()
+    for name in (*names, DATABASE):
+        (staged.folder / name).replace(home.folder / name)
     return aside

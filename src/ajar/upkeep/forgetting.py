@@ -9,10 +9,10 @@ from ajar.bot import forgetting as door
 from ajar.council import forgetting as council
 from ajar.house.audit import alarms
 from ajar.house.database import Database, Transaction
-from ajar.house.database.migrate import older_copies
+from ajar.house.database.files import older_copies
 from ajar.house.errors import AjarError, StorageError
 from ajar.house.home import Home
-from ajar.house.privacy import erasure, forgetting, members
+from ajar.house.privacy import erasure, erasure_log, forgetting, members
 from ajar.house.privacy.following import follow
 from ajar.house.privacy.forgetting import Person, Request
 from ajar.house.text import one_line
@@ -21,6 +21,7 @@ from ajar.mailbox import deletion, intake
 from ajar.mailbox import forgetting as mail
 from ajar.residents import forgetting as residents
 from ajar.senses import forgetting as senses
+from ajar.upkeep import copies
 
 ALARM = "erasure"
 DELETIONS_SLOWER = 10
@@ -47,6 +48,7 @@ async def identify(tx: Transaction, sender: str) -> str:
 
 async def carry_out(home: Home, db: Database, *, running: bool) -> None:
     """Does what can be done now. It waits for a wake, and for the council if it is `running`."""
+    await erasure_log.catch_up(home, db)
     async with db.read() as tx:
         due = await _due(tx, home, running)
     while due:
@@ -58,10 +60,12 @@ async def carry_out(home: Home, db: Database, *, running: bool) -> None:
     if deleted:
         async with db.write() as tx:
             await deletion.finish(tx, deleted)
-    await _sweep(db)
+    await erasure_log.catch_up(home, db)
+    copies.tidy(home)
+    await _sweep(home, db)
 
 
-async def _sweep(db: Database) -> None:
+async def _sweep(home: Home, db: Database) -> None:
     async with db.read() as tx:
         requests = await forgetting.unswept(tx)
         apart = 0 if requests else DELETIONS_SLOWER * await forgetting.pace(tx)
@@ -70,6 +74,7 @@ async def _sweep(db: Database) -> None:
         async with db.write() as tx:
             await erasure.merge_indexes(tx)
         await db.sweep()
+        await copies.erase_from_all(home, carry_out)
         async with db.write() as tx:
             await deletion.swept(tx, letters)
             for request in requests:
@@ -108,17 +113,14 @@ async def _erase(tx: Transaction, home: Home, request: Request) -> None:
     await council.scrub(tx, clean, near, heard)
     await residents.scrub(tx, clean, near, heard)
     await learner.scrub(tx, clean)
-    copies = older_copies(home.database_file)
     try:
         await asyncio.to_thread(senses.scrub, home, clean)
-        for copy in copies:  # of an older format, which this version cannot erase from
-            copy.unlink()
     except OSError as error:
         raise StorageError(f"Cannot erase from {error.filename}: {error.strerror}.") from None
     facts = {
         "letters": len(person.letters),
         "common_name": not person.names - mention <= found.everywhere.names,
-        "older_copies": len(copies),
+        "older_copies": len(older_copies(home.database_file)),
     }
     first = dict.fromkeys(await erasure.entries_from(tx, heard.wakes), near)
     bodies = await erasure.cleaned_bodies(tx, unechoed, first)

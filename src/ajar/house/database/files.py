@@ -27,7 +27,7 @@ def witness(file: Path) -> Path:
 def require_not_lost(file: Path) -> None:
     """SQLite would take a missing or empty file for a new database, and delete its log."""
     _, log, _ = parts(file)
-    # Before format 9 there was no witness, but every opening left this lock.
+    # Up to format 8 there was no witness, but every opening left this lock.
     signs = [witness(file), log, file.with_name("migrate.lock"), *older_copies(file)]
     if not file.exists():
         if file.is_symlink() or any(sign.exists() for sign in signs):

@@ -74,6 +74,3 @@ def numbered_scripts() -> dict[int, Traversable]:
         for script in resources.files("ajar.migrations").iterdir()
         if script.name.endswith(".sql")
     }
-
-
-older_copies = files.older_copies
