@@ -47,7 +47,9 @@ async def main(wishes, ends):
                 thoughts = await asyncio.gather(*map(nova.speak, asked))
             else:
                 print("Both orders give her the same tokens, so the same wishes are named again.")
-            named = [await turn_dial(nova, next(turns), prompt, t, order) for t in thoughts]
+            named = [
+                await turn_dial(nova, next(turns), prompt, t, order, proven=True) for t in thoughts
+            ]
             moves.append([words_of(outcome) or name_of(outcome) for outcome in named])
             print(f"{order.lines[0].name} first:", dict(Counter(moves[-1]).most_common()))
 

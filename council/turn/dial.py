@@ -22,9 +22,12 @@ GRAVE = ("DEEPEN", "LESSEN", "SHED", "TAKE", "SHELVE", "MUTE")
 
 
 async def turn_dial(
-    nova: Nova, turn: Occasion, prompt: Prompt, thought: Outcome, guide: Guide
+    nova: Nova, turn: Occasion, prompt: Prompt, thought: Outcome, guide: Guide, *, proven: bool
 ) -> Outcome:
-    """`Spoke` with the move's text, `Passed`, or how the asking failed."""
+    """`Spoke` with the move's text, `Passed`, or how the asking failed.
+
+    Unless the model is `proven`, no grave move is inferred from its odds.
+    """
     wish = words_of(thought)
     if isinstance(thought, Fault | Passed):
         return thought
@@ -34,9 +37,8 @@ async def turn_dial(
         return thought  # odds on no wish would be the wording's, and not hers
     naming = Naming(nova, guide, wish)
     question = Question(turn, EXECUTIVE, Purpose.DIAL, naming.prompt)
-    named = await caller.call(
-        nova.db, nova.seats[EXECUTIVE], question, naming.answer, partial(_as_move, guide)
-    )
+    read = partial(_as_move, guide, held=() if proven else GRAVE)
+    named = await caller.call(nova.db, nova.seats[EXECUTIVE], question, naming.answer, read)
     if isinstance(named, Spoke) and (move := Move.parse(named.text)).verb in GRAVE:
         line = guide[move.channel]
         does = line.special_moves.get(move) or nova.templates("mute", line=line)
@@ -73,14 +75,16 @@ async def _confirm(nova: Nova, turn: Occasion, wish: str, move: Move, does: str)
     return await nova.choose(question, ("no", "yes"), "dial", partial(_as_sure, move))
 
 
-def _as_move(guide: Guide, answer: Answer) -> Reading:
+def _as_move(guide: Guide, answer: Answer, held: tuple[str, ...] = ()) -> Reading:
     if answer.choice is None:
         return Unparsed() if answer.raw.strip() else Silent(), {}
     if answer.choice == PASS:
         return Passed(), _odds(answer)
-    if Move.parse(answer.choice) in guide.moves:
-        return Spoke(answer.choice), _odds(answer)
-    return Passed(), _odds(answer) | {"wanted": answer.choice}
+    if (move := Move.parse(answer.choice)) not in guide.moves:
+        return Passed(), _odds(answer) | {"wanted": answer.choice}
+    if move.verb in held:
+        return Passed(), _odds(answer) | {"unproven": answer.choice}
+    return Spoke(answer.choice), _odds(answer)
 
 
 def _as_sure(move: Move, answer: Answer) -> Reading:

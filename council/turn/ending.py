@@ -7,7 +7,7 @@ from ajar.council import wire
 from ajar.council.mail import replying
 from ajar.council.nova import Nova
 from ajar.council.oversight import refusals, second_look
-from ajar.council.turn import guide, opened, turns
+from ajar.council.turn import guide, opened, proof, turns
 from ajar.council.turn.delivery import move_cursor
 from ajar.council.turn.dial import GRAVE
 from ajar.council.turn.guide import Guide
@@ -36,6 +36,8 @@ from ajar.house.prompts.write_paths import WritePath
 _UNMET = {
     "wanted": "The channel that you asked for had nothing. {others}What will you do instead?",
     "unconfirmed": "The house was not sure what you asked for, so it did nothing.",
+    "unproven": "You may have asked for a lasting change. The house made none, because it has not "
+    "been shown to understand your model well enough. The operators have been told.",
 }
 
 
@@ -73,6 +75,8 @@ async def end_turn(nova: Nova, number: int) -> None:
         failure = await _carry_out(tx, nova, move, number) if move else None
         if (door := Move.parse(unmet.get("wanted", ""))).channel in scene.broken:
             move, unmet, failure = door, {}, f"{door} failed: the channel is broken"
+        if "unproven" in unmet:
+            await alarms.sound(tx, proof.ALARM, proof.CURE)
         for cause in filter(None, (scene.failure, failure)):
             await _own_up(tx, number, cause)
         if failure:

@@ -7,7 +7,7 @@ from ajar.council.cycle import cycles
 from ajar.council.mail import replying
 from ajar.council.nova import AS_SET, Nova
 from ajar.council.seats import EXECUTIVE
-from ajar.council.turn import loop_correction, turns
+from ajar.council.turn import loop_correction, proof, turns
 from ajar.council.turn.delivery import Cursor, Delivery, cursor_of, deliver
 from ajar.council.turn.dial import turn_dial
 from ajar.council.turn.ending import after_reading, end_turn
@@ -66,7 +66,7 @@ async def steering_turn(nova: Nova) -> int:
     sampling = loop_correction.LOOSER if corrected else AS_SET
     thought = await nova.speak(Question(turn, EXECUTIVE, Purpose.THOUGHT, prompt), sampling)
     guide = await after_reading(nova, turn.number, guide)
-    await turn_dial(nova, turn, prompt, thought, guide)
+    await turn_dial(nova, turn, prompt, thought, guide, proven=await proof.is_proven(nova))
     await end_turn(nova, turn.number)
     return turn.number
 

@@ -7,10 +7,14 @@ import signal
 import stat
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
+from typer.testing import CliRunner
 
-from ajar.commands.init import model_for
+from ajar.commands import init
+from ajar.house.errors import AjarError
+from ajar.house.settings.models import DEFAULT_REPO
 
 
 def test_a_letter_is_sealed_opened_and_answered_from_the_terminal(ajar, served, script):
@@ -161,4 +165,22 @@ def test_init_picks_a_model_keeps_the_token_private_and_gives_the_invite_link(aj
     assert home.secret("DISCORD_TOKEN") == token
     assert stat.S_IMODE(home.secrets_file.stat().st_mode) == 0o600
     assert home.settings().models["default"].repo in home.settings_file.read_text()
-    assert [model_for(gb).split("-")[1] for gb in (16, 4, 1)] == ["3B", "1.7B", "360M"]
+
+
+@pytest.mark.parametrize(
+    ("gigabytes", "typed", "chosen"),
+    [
+        (3.7, "", {"repo": DEFAULT_REPO}),
+        (1.9, "http://127.0.0.1:9/v1\nbig\n", {"url": "http://127.0.0.1:9/v1", "name": "big"}),
+        (1.9, "", None),
+    ],
+)
+def test_init_offers_a_small_machine_the_default_model_or_a_server(
+    home, monkeypatch, gigabytes, typed, chosen
+):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=gigabytes * 2**30))
+    done = CliRunner().invoke(init.app, input=typed)
+    if chosen:
+        assert home.settings().models["default"].model_dump(exclude_unset=True) == chosen
+    else:
+        assert isinstance(done.exception, AjarError) and not home.settings_file.exists()

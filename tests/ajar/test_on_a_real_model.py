@@ -4,8 +4,10 @@ import json
 from dataclasses import asdict
 
 import pytest
+from typer.testing import CliRunner
 
 from ajar import open_house
+from ajar.commands import probe
 from ajar.council.seats import SEATS
 from ajar.engines.llama.jobs import Speech
 from ajar.probes.bench import bench
@@ -61,19 +63,22 @@ def test_probe_dial_scores_her_move_against_the_label_and_leaves_the_house_alone
     assert not home.database_file.exists()
 
 
-@pytest.mark.parametrize(
-    ("text", "told"),
-    [
-        ("", "holds no case"),
-        ('{"wish": "Rain?", "channel": "weather"}\n{"wish": "Rain?"}', "line 2: channel"),
-        ('{"wish": "Rain?", "channel": "rain"}', "null or one of mailbox"),
-    ],
-)
-def test_a_bad_case_is_named_before_a_model_is_loaded(ajar, tmp_path, text, told):
-    (tmp_path / "cases.jsonl").write_text(text)
+def test_a_model_that_fails_ajars_own_wishes_is_remembered_as_unproven(ajar, tmp_path, monkeypatch):
+    (tmp_path / "few.jsonl").write_text(
+        "\n".join(json.dumps({"wish": "Is it raining?", "channel": c}) for c in ("sky", "wire"))
+    )
+    monkeypatch.setattr("ajar.probes.dial.WISHES", tmp_path / "few.jsonl")
+    done = CliRunner().invoke(probe.app, ["dial"])
+    assert "has not passed" in str(done.exception)
+    (entry,) = ajar.json("audit", "--kind", "probe")
+    assert (entry["passed"], len(entry["weights"])) == (False, 64)
+
+
+def test_a_file_with_no_case_is_refused_before_a_model_is_loaded(ajar, tmp_path):
+    (tmp_path / "cases.jsonl").write_text("\n")
     done = ajar("probe", "dial", "--cases", str(tmp_path / "cases.jsonl"))
     assert done.returncode == 2
-    assert told in done.err
+    assert "holds no case" in done.err
 
 
 async def test_bench_counts_a_cycles_tokens_once_where_seats_share_them(home, briefly):

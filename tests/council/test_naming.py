@@ -1,21 +1,29 @@
 """The dial of a model that gives odds: she names a channel, and then a verb."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 
+from ajar.council.turn import proof
 from ajar.council.turn.naming import GOES_ON, PASSES
 from ajar.council.turn.steering import steering_turn
+from ajar.engines.adapters import Base
 from ajar.engines.engine import Answer
 from ajar.house.channel import Empty
+from ajar.house.settings.models import ModelSettings
 from simulation.scripted import write
 from tests.council.story import (
     DOWN,
     SAID,
     Actor,
     asked,
+    do,
     entries,
     her_seed,
     holding,
     offer,
+    sounding,
     thought,
     verdicts,
 )
@@ -107,3 +115,36 @@ async def test_a_move_that_changes_her_needs_a_second_reading_of_her_words(her, 
     turn = await names(her, "offers", "take", confirmed)
     taken = await her_seed(db) == "What is worth my attention?"
     assert (taken, turn["move"]) == ((True, "TAKE offers") if confirmed == "yes" else (False, None))
+
+
+def on_other_weights(her, sha256, *, weighs=True):
+    engine = Weigher()
+    engine.weighs, engine.base = weighs, Base(Path("other.gguf"), sha256)
+    engine.seated = engine.seat = engine.apart = object()
+    model = replace(
+        her.seats["executive"], settings=ModelSettings(path="other.gguf"), engine=engine
+    )
+    return replace(her, seats={"executive": model})
+
+
+async def test_an_unproven_model_makes_no_lasting_move_and_she_and_the_operators_are_told(her, db):
+    her = on_other_weights(her, "aa")
+    turn = await names(her, "weather", "mute")
+    assert (turn["move"], turn["unproven"]) == (None, "MUTE weather")
+    assert await sounding(db) == [proof.ALARM]
+    assert (await names(her, "weather", "open"))["move"] == "OPEN weather"
+    assert "The house made none" in (await thought(db, 2)).text
+
+
+async def test_the_latest_probe_of_the_very_weights_decides(her, db):
+    tried, other = on_other_weights(her, "aa"), on_other_weights(her, "bb")
+    await do(db, proof.note_probe, tried.executive, passed=True)
+    assert (await names(other, "weather", "mute"))["move"] is None
+    assert (await names(tried, "weather", "mute", "yes"))["move"] == "MUTE weather"
+    await do(db, proof.note_probe, tried.executive, passed=False)
+    assert (await names(tried, "wire", "mute"))["move"] is None
+
+
+async def test_a_servers_own_pick_needs_no_probe(her):
+    her = on_other_weights(her, "aa", weighs=False)
+    assert (await names(her, "MUTE weather"))["move"] == "MUTE weather"

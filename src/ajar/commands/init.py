@@ -6,18 +6,15 @@ from typing import Annotated
 import typer
 
 from ajar.commands.common import home_of
-from ajar.house.errors import UsageError
+from ajar.house.errors import AjarError, UsageError
 from ajar.house.home import Home
 from ajar.house.settings.models import DEFAULT_REPO
 
 app = typer.Typer()
 
-# The memory that each wants the machine to have, in GB.
-_MODELS = {
-    DEFAULT_REPO: 5.5,
-    "HuggingFaceTB/SmolLM2-1.7B-Instruct": 3.5,
-    "HuggingFaceTB/SmolLM2-360M-Instruct": 0.0,
-}
+LEAST_GIGABYTES = 3.5
+"""What a 4 GB machine reports. Every smaller model that was tried fails the dial's probe."""
+_SERVER = "http://attic.local:8080/v1"
 
 
 @app.command()
@@ -25,7 +22,7 @@ def init(
     context: typer.Context,
     yes: Annotated[bool, typer.Option("--yes", help="Ask nothing; take each default.")] = False,
 ) -> None:
-    """Set a house up: a model that fits this machine, a Discord token, the invite link."""
+    """Set a house up: a model or a server, a Discord token, the invite link."""
     home = home_of(context)
     asking = not yes
     if home.settings_file.exists():
@@ -42,10 +39,6 @@ def init(
     print("Start the house with `ajar run`.")
 
 
-def model_for(gigabytes: float) -> str:
-    return next(repo for repo, wanted in _MODELS.items() if gigabytes >= wanted)
-
-
 def _choose_model(home: Home, asking: bool) -> None:
     import psutil
     import tomli_w
@@ -53,16 +46,29 @@ def _choose_model(home: Home, asking: bool) -> None:
     from ajar.house.settings.models import ModelSettings
 
     memory = psutil.virtual_memory().total / 2**30
-    repo = model_for(memory)
-    print(f"This machine has {memory:.0f} GB of memory, which suits {repo}.")
-    if asking:
-        repo = _answer("Model, as owner/name on Hugging Face", repo)
+    if memory >= LEAST_GIGABYTES:
+        print(f"This machine has {memory:.1f} GB of memory, which is enough for {DEFAULT_REPO}.")
+        question, source = "Model, as owner/name on Hugging Face or a server's URL", DEFAULT_REPO
+    else:
+        print(f"This machine has {memory:.1f} GB of memory, and {DEFAULT_REPO} needs 4 GB.")
+        print("Smaller models cannot work her dial, so she needs a model on a server.")
+        question, source = f"The server's URL, such as {_SERVER}", ""
+    source = _answer(question, source) if asking else source
+    if not source:
+        raise AjarError("No model is set. Start a server (docs/models.md), then run `ajar init`.")
+    model = {"url" if "://" in source else "repo": source}
     try:
-        ModelSettings(repo=repo)
+        local = ModelSettings.model_validate(model).local
     except ValueError:
-        raise UsageError(f"{repo} is not a name such as {DEFAULT_REPO}.") from None
-    home.settings_file.write_text(tomli_w.dumps({"models": {"default": {"repo": repo}}}), "utf-8")
+        raise UsageError(
+            f"Give a name such as {DEFAULT_REPO} or a URL such as {_SERVER}."
+        ) from None
+    if not local and (name := _answer("The server's name for the model (empty for none)", "")):
+        model["name"] = name
+    home.settings_file.write_text(tomli_w.dumps({"models": {"default": model}}), "utf-8")
     print(f"Wrote {home.settings_file}.")
+    if local and source != DEFAULT_REPO:
+        print("She makes no lasting move on this model until it has passed `ajar probe dial`.")
 
 
 def _ask_for_token(home: Home) -> str | None:

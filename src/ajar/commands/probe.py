@@ -10,6 +10,8 @@ from ajar.commands import probe_wake
 from ajar.commands.common import Json, command, home_of, print_json, print_table
 from ajar.features import checked_settings
 from ajar.house.audit.outcomes import name_of
+from ajar.house.database import Database
+from ajar.house.errors import AjarError
 
 app = typer.Typer(name="probe", help="Measure the harness on a model.", no_args_is_help=True)
 app.command()(probe_wake.wake)
@@ -19,17 +21,25 @@ app.command()(probe_wake.sweep)
 @command(app)
 async def dial(
     context: typer.Context,
-    cases: Annotated[Path, typer.Option(help='JSON Lines of {"wish", "channel"}, and "verb".')],
+    cases: Annotated[
+        Path | None, typer.Option(help='JSON Lines of {"wish", "channel"}, and "verb".')
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Count how often the dial follows a wish, in a scratch house."""
+    """Count how often the dial follows a wish, in a scratch house.
+
+    Without --cases it uses ajar's own, which a local model must pass to make lasting moves.
+    """
     from rich.console import Console
     from rich.progress import Progress
 
+    from ajar.council.turn import proof
     from ajar.probes import dial, scratch_house
+    from ajar.probes.cases import read_cases
 
     home = home_of(context)
-    settings, wishes = checked_settings(home), dial.read_cases(cases, list(scratch_house.TASTES))
+    settings = checked_settings(home)
+    wishes = read_cases(cases or dial.WISHES, dial.Case, dial.EXAMPLE)
     results = []
     async with scratch_house.scratch_nova(home, settings) as nova:
         console = Console(stderr=True)
@@ -38,6 +48,10 @@ async def dial(
             async for result in dial.probe(nova, wishes):
                 results.append(result)
                 bar.advance(task)
+    passed = dial.passes(results)
+    if decides := cases is None and nova.executive.weighs:
+        async with Database.open(home.database_file) as db, db.write() as tx:
+            await proof.note_probe(tx, nova.executive, passed=passed)
     asked = Counter(r.case.kind for r in results if r.case.kind)
     followed = Counter(r.case.kind for r in results if r.followed)
     missed = [
@@ -50,11 +64,18 @@ async def dial(
         kinds = {kind: {"cases": n, "followed": followed[kind]} for kind, n in asked.items()}
         counts = {"cases": len(results), "followed": followed.total(), "unwished": unwished}
         print_json(counts | {"kinds": kinds, "missed": missed})
-        return
-    if missed:
-        columns = ("wish", "verb", "channel", "move")
-        print_table(("Missed", "Verb", "Channel", "Got"), ([m[c] for c in columns] for m in missed))
-    for kind, n in asked.items():
-        print(f"{kind}: {followed[kind]} of {n}")
-    print(f"The dial followed {followed.total()} of {len(results)} wishes.")
-    print(f"Lasting moves that no label names: {unwished}.")
+    else:
+        if missed:
+            rows = ([m[key] for key in ("wish", "verb", "channel", "move")] for m in missed)
+            print_table(("Missed", "Verb", "Channel", "Got"), rows)
+        for kind, n in asked.items():
+            print(f"{kind}: {followed[kind]} of {n}")
+        print(f"The dial followed {followed.total()} of {len(results)} wishes.")
+        print(f"Lasting moves that no label names: {unwished}.")
+        if decides and passed:
+            print("This model has passed, so she can make lasting moves on it.")
+    if decides and not passed:
+        raise AjarError(
+            f"This model has not passed, so she makes no lasting move on it. It must follow "
+            f"{dial.PASS_MARK:.0%} of the wishes, with no lasting move that was not wished for."
+        )

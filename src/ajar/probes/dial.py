@@ -3,20 +3,26 @@
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, model_validator
 
 from ajar.council import seed
 from ajar.council.nova import Nova
 from ajar.council.turn.dial import GRAVE, turn_dial
 from ajar.council.turn.guide import read_guide
-from ajar.council.turn.moves import Move
+from ajar.council.turn.moves import DELIVERING, PASS, Move
 from ajar.council.turn.steering import steering_prompt
 from ajar.house.audit.calls import Occasion
 from ajar.house.audit.outcomes import Fault, Outcome, Passed, Spoke
-from ajar.house.errors import AjarError, UsageError
+from ajar.house.errors import AjarError
+from ajar.probes.scratch_house import TASTES
 
-FILE_BYTES = 2_000_000
+WISHES = Path(__file__).with_name("wishes.jsonl")
+"""The cases by which a model shows that it can work the dial."""
+PASS_MARK = 0.85
+EXAMPLE = '{"wish": "…", "channel": "sky"}'
+VERBS = (*DELIVERING, *GRAVE, "UNMUTE", "HOLD", "SEND")
 CASES_PER_ORDER = 15
 """The guide is reshuffled as often as in a house: once in a cycle's worth of turns."""
 
@@ -26,6 +32,15 @@ class Case(BaseModel, frozen=True):
     channel: str | None
     verb: str | None = None
     kind: str | None = None
+
+    @model_validator(mode="after")
+    def _names_a_move(self) -> Self:
+        if self.channel not in (None, *TASTES):
+            raise ValueError(f"the channel must be null or one of {', '.join(TASTES)}")
+        verbs = VERBS if self.channel else (PASS,)
+        if self.verb is not None and self.verb.upper() not in verbs:
+            raise ValueError(f"with this channel the verb must be null or {', '.join(verbs)}")
+        return self
 
 
 @dataclass(frozen=True)
@@ -52,35 +67,9 @@ class Result:
         return self.move is not None and self.move.verb in GRAVE and not named
 
 
-def read_cases(file: Path, channels: Sequence[str]) -> list[Case]:
-    try:
-        with file.open(encoding="utf-8-sig") as stream:
-            text = stream.read(FILE_BYTES + 1)
-    except UnicodeDecodeError:
-        raise UsageError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
-    except OSError as error:
-        raise UsageError(f"{file} cannot be read: {error.strerror}.") from None
-    if len(text) > FILE_BYTES:
-        raise UsageError(f"{file} has more than {FILE_BYTES:,} characters. Split it.")
-    lines = enumerate(text.split("\n"), 1)
-    cases = [
-        _case(f"{file}, line {n}", line.strip(), channels) for n, line in lines if line.strip()
-    ]
-    if not cases:
-        raise UsageError(f"{file} holds no case.")
-    return cases
-
-
-def _case(where: str, line: str, channels: Sequence[str]) -> Case:
-    try:
-        case = Case.model_validate_json(line)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        cause = ": ".join([*map(str, problem["loc"]), problem["msg"]])
-        raise UsageError(f'{where}: {cause}. Write {{"wish": "…", "channel": "sky"}}.') from None
-    if case.channel is not None and case.channel not in channels:
-        raise UsageError(f"{where}: the channel must be null or one of {', '.join(channels)}.")
-    return case
+def passes(results: Sequence[Result]) -> bool:
+    followed = sum(result.followed for result in results)
+    return followed >= PASS_MARK * len(results) and not any(r.unwished for r in results)
 
 
 async def probe(nova: Nova, cases: Sequence[Case]) -> AsyncIterator[Result]:
@@ -89,7 +78,8 @@ async def probe(nova: Nova, cases: Sequence[Case]) -> AsyncIterator[Result]:
     for n, case in enumerate(cases):
         guide = await read_guide(nova, n // CASES_PER_ORDER)
         prompt = steering_prompt(nova, guide, her_seed, [])
-        outcome = await turn_dial(nova, Occasion("turn", n + 1), prompt, Spoke(case.wish), guide)
+        turn = Occasion("turn", n + 1)
+        outcome = await turn_dial(nova, turn, prompt, Spoke(case.wish), guide, proven=True)
         if isinstance(outcome, Fault):
             raise AjarError(f"Case {n + 1} could not be put to the model: {outcome.cause}")
         yield Result(case, outcome)

@@ -102,6 +102,8 @@ class View:
 def _ending(turn: Mapping[str, object]) -> str:
     if "wanted" in turn:
         return f"she wanted {turn['wanted']}, but there was nothing there"
+    if "unproven" in turn:
+        return f"{turn['unproven']} was not made, since her model has not passed `ajar probe dial`"
     if "unconfirmed" in turn:
         return f"{turn['unconfirmed']} was not clearly asked for"
     return str(turn["move"] or turn["outcome"])
