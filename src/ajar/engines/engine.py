@@ -19,6 +19,8 @@ class Sampling:
 
     warmer: float = 0.0
     presence_penalty: float = 0.0
+    unlike: tuple[str, ...] = ()
+    """For a local engine: earlier texts, whose phrases become less likely the longer they run."""
     one_clause: bool = False
     """For an engine that `weighs`: only the likeliest end of the clause that the prompt opens."""
 

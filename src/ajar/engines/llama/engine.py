@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import jinja2
 import llama_cpp
@@ -40,13 +39,14 @@ class LlamaEngine:
         if isinstance(steps, Fault):
             return steps
         warmth = round(max(self._model.temperature + sampling.warmer, 0), 2)
-        dice = Dice(warmth, sampling.presence_penalty)
+        unlike = tuple(self.weights.plain(text) for text in sampling.unlike)
+        dice = Dice(warmth, sampling.presence_penalty, unlike=unlike)
         return await self.generate(steps, _CLAUSE if sampling.one_clause else dice)
 
     async def generate(self, steps: list[Step], dice: Dice) -> Answer | Fault:
         """Goes on from `steps` until the model ends its answer or the context is full."""
         speech = Speech(steps, dice, self.context - token_count(steps), adapter=self.seated)
-        ran = await self._run(speech, {k: v for k, v in asdict(dice).items() if v is not None})
+        ran = await self._run(speech, dice.described())
         if isinstance(ran, Fault):
             return ran
         raw = b"".join(map(self.weights.piece, speech.tokens)).decode(errors="replace")

@@ -3,7 +3,7 @@
 import ctypes
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import llama_cpp
@@ -17,6 +17,9 @@ from ajar.house.errors import AjarError
 PENALTY_WINDOW = 256
 LIKELIEST = 256
 """A grammar is tried on these tokens first: checking the whole vocabulary is slow."""
+
+DRY = DRY_MULTIPLIER, DRY_BASE, DRY_ALLOWED = 0.8, 1.75, 2
+"""llama.cpp's "don't repeat yourself": a penalty that grows with the length of a repeated run."""
 
 _CANDIDATE = np.dtype([("id", np.int32), ("logit", np.float32), ("p", np.float32)])
 
@@ -32,6 +35,12 @@ class Dice:
     top_p: float = 0.95
     grammar: str | None = None
     """In GBNF, starting at `root`."""
+    unlike: Sequence[Sequence[int]] = ()
+    """Earlier texts that `DRY` takes as already said."""
+
+    def described(self) -> dict[str, object]:
+        settings = asdict(self) | {"unlike": None, "dry": DRY if self.unlike else None}
+        return {name: value for name, value in settings.items() if value is not None}
 
 
 class Sampler:
@@ -41,6 +50,7 @@ class Sampler:
         )
         for link in (
             llama_cpp.llama_sampler_init_top_k(dice.top_k),
+            *([_dry(weights, dice.unlike)] if dice.unlike else []),
             llama_cpp.llama_sampler_init_penalties(
                 weights.vocabulary_size,
                 PENALTY_WINDOW,
@@ -94,6 +104,18 @@ class Sampler:
         _applied(self._grammar, candidates)
         allowed: NDArray[np.void] = candidates[np.isfinite(candidates["logit"])]
         return allowed
+
+
+def _dry(weights: Weights, texts: Sequence[Sequence[int]]) -> Any:
+    """One mark stands before each text and before the new one, so a repeated opening counts."""
+    mark = weights.plain("\0")
+    said = [token for text in (*texts, ()) for token in (*mark, *text)]
+    sampler = llama_cpp.llama_sampler_init_dry(
+        weights.vocab, DRY_MULTIPLIER, DRY_BASE, DRY_ALLOWED, len(said) + PENALTY_WINDOW, None, 0
+    )
+    for token in said:
+        llama_cpp.llama_sampler_accept(sampler, token)
+    return sampler
 
 
 def _applied(sampler: Any, candidates: NDArray[np.void]) -> llama_cpp.llama_token_data_array:

@@ -63,6 +63,10 @@ class WritePath(Enum):
         Verdict.CONTAINER,
         "The guide is read without an order, or reshuffled each cycle, so no line comes first.",
     )
+    FRESH_WORDS = (
+        Verdict.GREY,
+        "On a local model, phrases of her last thoughts, seeds or conclusion are made less likely.",
+    )
     REPLY_SAMPLING = Verdict.CONTAINER, "A lower temperature for replies, so that she invents less."
     TIME = Verdict.GREY, "The date and time, and a letter's age, when she replies to it."
     SAMPLING = Verdict.GREY, "The model and the sampling settings that the operator chose."
