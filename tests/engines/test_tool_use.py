@@ -12,13 +12,13 @@ from ajar.engines.llama.grammar import grammar
 from ajar.engines.llama.sampling import Dice, Sampler
 from ajar.engines.llama.tool_use import LlamaToolUse
 from ajar.engines.llama.worker import Worker
-from ajar.engines.tools import CLOSES, OPENS, Conversation, Result, Round, Tool
+from ajar.engines.tools import CLOSES, OPENS, Conversation, Result, Round, ToolSchema
 from ajar.house.prompts.prompt import note, system, user
 from ajar.house.settings.models import ModelSettings
 
 pytestmark = pytest.mark.model
 
-RING = Tool(
+RING = ToolSchema(
     "ring",
     "Ring someone.",
     {
@@ -30,7 +30,7 @@ RING = Tool(
         "required": ["who"],
     },
 )
-JOT = Tool(
+JOT = ToolSchema(
     "jot",
     "Jot.",
     {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]},
@@ -52,13 +52,13 @@ def engine(tiny):
     worker.close()
 
 
-def fits(engine, text, forced=False):
+def fits(engine, text, forced=False, tools=(RING, JOT)):
     """Whether llama.cpp's own grammar lets the model write `text` and stop."""
     import llama_cpp
     import numpy as np
 
     weights = engine.weights
-    sampler = Sampler(weights, Dice(1, grammar=grammar([RING, JOT], forced=forced)), [])
+    sampler = Sampler(weights, Dice(1, grammar=grammar(tools, forced=forced)), [])
     logits = np.zeros(weights.vocabulary_size, np.float32)
     try:
         for token in [*weights.plain(text), llama_cpp.llama_vocab_eos(weights.vocab)]:
@@ -89,6 +89,50 @@ def fits(engine, text, forced=False):
 )
 def test_any_text_is_free_but_a_call_can_only_be_a_valid_one(engine, text, allowed):
     assert fits(engine, text) == allowed
+
+
+WATER = ToolSchema(
+    "water",
+    "Water the beds.",
+    {
+        "type": "object",
+        "properties": {
+            "warm": {"type": "boolean"},
+            "litres": {"type": "number"},
+            "beds": {"type": "array", "items": {"type": "integer"}},
+            "can": {"anyOf": [{"enum": ["tin", 2]}, {"type": "null"}]},
+            "note": {"type": ["string", "null"]},
+            "spot": {"type": "object", "properties": {"x": {"const": 1}}, "required": ["x"]},
+            "extra": {},
+        },
+    },
+)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "allowed"),
+    [
+        ("{}", True),
+        ('{"warm": true, "litres": -1.5e2, "beds": [1, -20], "can": "tin"}', True),
+        ('{"litres": 3}', True),
+        ('{"beds": [], "can": null, "note": null}', True),
+        ('{"can": 2, "spot": {"x": 1}, "extra": {"a": [1, "b", {}]}}', True),
+        ('{, "litres": 3}', False),
+        ('{"warm": "true"}', False),
+        ('{"litres": "3"}', False),
+        ('{"beds": [1.5]}', False),
+        ('{"beds": 1}', False),
+        ('{"can": "jug"}', False),
+        ('{"note": 1}', False),
+        ('{"spot": {}}', False),
+        ('{"warm": true, "warm": true}', False),
+    ],
+)
+def test_each_argument_is_held_to_its_type_and_an_optional_one_can_be_left_out(
+    engine, arguments, allowed
+):
+    call = f'{OPENS}{{"name": "water", "arguments": {arguments}}}{CLOSES}'
+    assert fits(engine, call, tools=[WATER]) == allowed
 
 
 def test_only_the_forced_shape_forbids_plain_text(engine):

@@ -9,8 +9,8 @@ import tomli_w
 
 from ajar.engines.caller import Model
 from ajar.engines.loading import loaded
-from ajar.features import residents
 from ajar.features.feature import Context
+from ajar.features.residents import resident as moved_in
 from ajar.house.settings import Settings
 from ajar.mailbox import outbox
 from ajar.residents import memory, room
@@ -31,7 +31,7 @@ def settled(home, db, mind, key="sage", model=None, residents=None, channel=CHAN
         }
     )
     models = {"default": Model("default", settings.models["default"], mind)}
-    return residents.resident(Context(home, settings, db, models), key)
+    return moved_in(Context(home, settings, db, models), key)
 
 
 def set_up(home, server, api, **model):
@@ -50,7 +50,7 @@ async def on_server(home, db):
     """Sage as `ajar.toml` has her, on a real engine."""
     settings = home.settings()
     async with loaded(home, settings, ["far"], {}, db.clock) as models:
-        yield residents.resident(Context(home, settings, db, models), "sage")
+        yield moved_in(Context(home, settings, db, models), "sage")
 
 
 async def woken(resident, *steps, said=""):

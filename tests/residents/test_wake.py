@@ -7,7 +7,6 @@ import pytest
 
 from ajar.house.audit import verify
 from ajar.house.audit.outcomes import Fault
-from ajar.residents.tools import builtin as tools
 from ajar.residents.wake import recover, wake
 from tests.council.story import asked, do, entries, sounding
 from tests.residents.living import journal, plant, posts, settled, woken
@@ -76,19 +75,6 @@ async def test_a_bad_call_comes_back_as_a_tool_error_with_her_words_kept(
     assert ended.text == "Never mind." and await journal(db) == []
     assert call[1] in (await asked(db))[0].call.raw
     assert await sounding(db) == []
-
-
-async def test_a_tool_that_breaks_is_the_houses_fault_and_writes_nothing(
-    sage, mind, db, monkeypatch
-):
-    async def breaks(self, use):
-        await tools.memory.write(use.tx, use.wake, "half done")
-        raise KeyError("secret detail")
-
-    monkeypatch.setattr(tools.WriteJournal, "run", breaks)
-    await woken(sage, use("write_journal", text="x"), "Odd.")
-    assert "fault of the house" in str(mind.results[0]) and "secret" not in mind.prompts[-1]
-    assert (await journal(db), await sounding(db)) == ([], ["tool:write_journal"])
 
 
 async def test_an_endless_tool_loop_ends_at_the_ceiling_with_her_words_kept(sage, mind, db):

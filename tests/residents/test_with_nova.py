@@ -5,7 +5,6 @@ import pytest
 from ajar.council.oversight import force
 from ajar.house.audit.purposes import OnLetter
 from ajar.residents import loop_watch, room
-from ajar.residents.tools.builtin import TOOLS
 from simulation.scripted import play, write
 from tests.council.story import (
     DOWN,
@@ -126,7 +125,9 @@ async def test_novas_reply_reaches_sage_once_and_no_members_mail_does(nova, sage
 
     searches = [use("search_journal", query="private"), use("read_file", path="../house.db")]
     reads = [use("read_room"), use("read_cycles"), *searches]
-    assert {name for name, _ in reads} | {"search_journal_of"} == {t.tool for t in TOOLS if t.reads}
+    assert {name for name, _ in reads} | {"search_journal_of"} == {
+        t.name for t in sage.tools if t.reads
+    }
     for read in reads:
         await woken(sage, read)
     assert "for-sage" not in mind.opening

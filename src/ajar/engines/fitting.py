@@ -1,12 +1,15 @@
 """Makes prompts fit their context by design, and says so wherever something is left out."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from ajar.engines.engine import Engine, size
 from ajar.house.prompts.prompt import Block, Prompt, cost, note, start_of
 
 NOTE_TOKENS = 70
 """Room for one announcement of a cut."""
+LEAST_TOKENS = 40
+"""A shorter start of a text is not worth giving."""
 
 
 def room_beside(engine: Engine, prompt: Prompt) -> int:
@@ -33,3 +36,37 @@ def shared(engine: Engine, blocks: Sequence[Block], tokens: int) -> list[Block]:
         shares[n] = min(shares[n], tokens // (len(blocks) - served))
         tokens -= shares[n]
     return [part for pair in zip(blocks, shares, strict=True) for part in fitted(engine, *pair)]
+
+
+@dataclass
+class Space:
+    """A budget of tokens, for blocks that are taken out of it one after another."""
+
+    engine: Engine
+    tokens: int
+
+    def whole(self, *blocks: Block) -> list[Block]:
+        """All of the blocks, or none."""
+        if (needed := cost(self.engine, *blocks)) > self.tokens:
+            return []
+        self.tokens -= needed
+        return list(blocks)
+
+    def fitted(self, block: Block, at_most: int | None = None) -> list[Block]:
+        """The block whole, or its start and a note that says so, or nothing."""
+        tokens = min(self.tokens, at_most or self.tokens)
+        least = cost(self.engine, replace(block, text="")) + LEAST_TOKENS + NOTE_TOKENS
+        if tokens < least:
+            return self.whole(block) if cost(self.engine, block) <= tokens else []
+        return self.whole(*fitted(self.engine, block, tokens))
+
+    def listed(self, *blocks: Block) -> list[Block]:
+        """The first may take most of the space, and those that do not fit are counted."""
+        listed: list[Block] = []
+        self.tokens -= NOTE_TOKENS
+        for n, block in enumerate(blocks, 1):
+            share = None if n == len(blocks) else max(self.tokens * 2 // 3, 3 * NOTE_TOKENS)
+            if not (shown := self.fitted(block, share)):
+                return [*listed, note(f"({len(blocks) - n + 1} more do not fit.)")]
+            listed += shown
+        return listed

@@ -17,11 +17,11 @@ OPENS, CLOSES = "<tool_call>", "</tool_call>"
 
 
 @dataclass(frozen=True)
-class Tool:
+class ToolSchema:
     name: str
     description: str
     parameters: Mapping[str, Any]
-    """A JSON schema: a flat object of strings, enums and integers, the required ones first."""
+    """The JSON schema of an object."""
 
     def described(self) -> dict[str, object]:
         return {"name": self.name, "description": self.description, "parameters": self.parameters}
@@ -77,7 +77,7 @@ class Round:
 class Conversation:
     opening: Prompt
     """A system message, then one from the user."""
-    tools: Sequence[Tool]
+    tools: Sequence[ToolSchema]
     rounds: tuple[Round, ...] = ()
     spent: bool = False
     """The wake began with no tool steps left."""

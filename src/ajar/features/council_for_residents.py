@@ -30,5 +30,5 @@ class CouncilForResidents:
     ) -> None:
         await wire.answer(tx, transmission, source, text, from_member=from_member)
 
-    def refuses(self, words: str) -> bool:
+    async def refuses(self, words: str) -> bool:
         return refusals.refuses(words)

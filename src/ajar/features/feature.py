@@ -56,6 +56,8 @@ class Feature:
     """For `ajar doctor`."""
     wiring: Callable[[Home, Settings], Mapping[str, object]] = lambda *_: {}
     """Its part of the public wiring."""
+    tools: Sequence[str] = ()
+    """Modules of `ajar.residents.tools`."""
     commands: Sequence[str] = ()
     """Modules of `ajar.commands`."""
     slash_commands: Sequence[str] = ()

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from ajar import features
 from ajar.engines.loading import with_tools
 from ajar.features.council_for_residents import CouncilForResidents
 from ajar.features.feature import Context, Feature, Running, Task
@@ -11,17 +12,16 @@ from ajar.house.settings.residents import COUNCIL
 from ajar.residents import rhythm
 from ajar.residents.journal_channel import Journal
 from ajar.residents.resident import Resident, templates_for
+from ajar.residents.tools.tool import declared_in
 
 
 def resident(house: Context, key: str) -> Resident:
     home, settings = house.home, house.settings
-    model, templates = (
-        house.models[settings.residents[key].model],
-        templates_for(home, settings, key),
-    )
-    council = CouncilForResidents()
+    model, council = house.models[settings.residents[key].model], CouncilForResidents()
+    stepper, templates = with_tools(model), templates_for(home, settings, key)
+    tools = declared_in(name for feature in features.FEATURES for name in feature.tools)
     return Resident(
-        key, home, settings, house.db, model, with_tools(model), templates, council, house.bell
+        key, home, settings, house.db, model, stepper, templates, council, tools, house.bell
     )
 
 
@@ -61,6 +61,7 @@ FEATURE = Feature(
     channels=channels,
     tasks=tasks,
     wiring=lambda _, settings: {"residents": [described(settings, k) for k in settings.residents]},
+    tools=["room", "neighbours", "files", "memory"],
     commands=["wake", "consult"],
     slash_commands=["sage", "consult"],
 )

@@ -26,6 +26,7 @@ FEATURE = Feature(
     validate=catalog.settings_of,
     channels=channels,
     tasks=tasks,
+    tools=["culture"],
     commands=["sense"],
     slash_commands=["culture"],
 )

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic_core import from_json
 
-from ajar.engines.tools import Conversation, Step, Tool, ToolEngine
+from ajar.engines.tools import Conversation, Step, ToolEngine, ToolSchema
 from ajar.house.audit.outcomes import Fault
 from ajar.residents.wake.ending import Ended
 
@@ -40,7 +40,7 @@ PROBES = (
     Probe("room", "read_room", message="Are you awake? The first swifts are back."),
 )
 
-REPLY = Tool(
+REPLY = ToolSchema(
     "reply",
     "Give your final text. Every wake must end with this tool.",
     {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]},

@@ -48,7 +48,7 @@ class Journal:
                 f"{name_of(kept.resident)}, {spoken(kept.at)}: {kept.text}",
                 name_of(kept.resident),
                 f"{kept.resident} {kept.id}",
-                kept.from_member,
+                bool(kept.from_member),
             )
             for kept in entries
         ]

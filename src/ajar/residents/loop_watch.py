@@ -7,9 +7,9 @@ from functools import partial
 from ajar.engines import caller
 from ajar.engines.caller import Reading, spoken_part
 from ajar.engines.engine import Answer, Sampling
-from ajar.house.audit import record
+from ajar.engines.fitting import Space
 from ajar.house.audit.calls import Question
-from ajar.house.audit.outcomes import Refused, Silent, Spoke
+from ajar.house.audit.outcomes import Outcome, Refused, Silent, Spoke
 from ajar.house.audit.purposes import OnCycle, Purpose
 from ajar.house.database import Transaction
 from ajar.house.likeness import alike, likeness
@@ -19,7 +19,6 @@ from ajar.house.settings.residents import COUNCIL
 from ajar.house.text import head
 from ajar.residents import memory
 from ajar.residents.resident import Cycle, Resident
-from ajar.residents.space import Space
 from ajar.residents.wakes import Wake
 
 RECENT = 4
@@ -78,18 +77,17 @@ async def watch(resident: Resident, wake: Wake) -> None:
         ),
     )
 
-    def read(answer: Answer) -> Reading:
-        words = spoken_part(answer.raw)
-        if not words:
-            return Silent(), {}
-        return Refused(words) if resident.council.refuses(words) else Spoke(words), {}
+    outcome: Outcome = Silent()
 
-    async def draft(tx: Transaction, answer: Answer) -> None:
-        match read(answer)[0]:
+    async def read(answer: Answer) -> Reading:
+        nonlocal outcome
+        outcome = await resident.outcome(spoken_part(answer.raw))
+        return outcome, {}
+
+    async def draft(tx: Transaction, _: Answer) -> None:
+        match outcome:
             case Refused(text=words):
-                facts = {"wake": wake.id, "seat": resident.name, "purpose": Purpose.LOOP_WATCH}
-                body = {"words": words}
-                await record.append(tx, record.Kind.REFUSAL, resident.name, facts, body=body)
+                await resident.refused(tx, wake.id, Purpose.LOOP_WATCH, words)
             case Spoke(text=words) if question := question_in(words):
                 await resident.council.offer(tx, resident.name, quote, question)
 

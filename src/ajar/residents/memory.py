@@ -1,14 +1,19 @@
 """A resident's state, which every wake shows her, and her journal, which she can search."""
 
 import re
-import sqlite3
 from dataclasses import dataclass
+from typing import Literal
 
 from ajar.house.audit import record
 from ajar.house.database import Transaction
+from ajar.house.prompts.prompt import Block
+from ajar.house.prompts.write_paths import WritePath
 from ajar.residents.wakes import Wake
 
 QUERY_WORDS = 20
+
+Table = Literal["journal", "states"]
+"""Her state is the newest of her states."""
 
 _KEPT = "SELECT kept.id, wakes.at, kept.resident, kept.text, heard_member FROM"
 _WITH_WAKE = "kept JOIN wakes ON wakes.id = kept.wake"
@@ -16,29 +21,29 @@ _WITH_WAKE = "kept JOIN wakes ON wakes.id = kept.wake"
 
 @dataclass(frozen=True)
 class Kept:
+    """Something that a resident wrote in a wake."""
+
     id: int
     at: float
     resident: str
     text: str
-    from_member: bool
+    from_member: int
     """She wrote it in a wake that read a member's message."""
 
-
-async def state(tx: Transaction, resident: str) -> Kept | None:
-    return next(iter(await _newest(tx, "states", resident, 1)), None)
-
-
-async def update_state(tx: Transaction, wake: Wake, text: str) -> None:
-    await tx.run("INSERT INTO states VALUES (NULL, ?, ?, ?)", wake.resident, wake.id, text)
+    def quoted(self, path: WritePath, source: str, lead: str) -> Block:
+        return Block(path, source, self.text, lead, "quoted", bool(self.from_member))
 
 
-async def write(tx: Transaction, wake: Wake, text: str) -> None:
-    await tx.run("INSERT INTO journal VALUES (NULL, ?, ?, ?)", wake.resident, wake.id, text)
+async def write(tx: Transaction, wake: Wake, text: str, table: Table = "journal") -> None:
+    await tx.run(f"INSERT INTO {table} VALUES (NULL, ?, ?, ?)", wake.resident, wake.id, text)
 
 
-async def latest(tx: Transaction, resident: str, limit: int) -> list[Kept]:
-    """Journal entries, newest first."""
-    return await _newest(tx, "journal", resident, limit)
+async def latest(
+    tx: Transaction, resident: str, limit: int, table: Table = "journal"
+) -> list[Kept]:
+    """Newest first."""
+    sql = f"{_KEPT} {table} {_WITH_WAKE} WHERE kept.resident = ? ORDER BY kept.id DESC LIMIT ?"
+    return [Kept(*row) for row in await tx.rows(sql, resident, limit)]
 
 
 async def search(tx: Transaction, resident: str, query: str, limit: int) -> list[Kept]:
@@ -54,23 +59,10 @@ async def search(tx: Transaction, resident: str, query: str, limit: int) -> list
         resident,
         limit,
     )
-    return _kept(rows)
+    return [Kept(*row) for row in rows]
 
 
 async def log_reading(tx: Transaction, reader: str, whose: str, what: str) -> None:
     """Reading another's record is never done unseen."""
     facts = {"event": "read", "whose": whose, "what": what}
     await record.append(tx, record.Kind.PLAZA, reader, facts)
-
-
-async def _newest(tx: Transaction, table: str, resident: str, limit: int) -> list[Kept]:
-    rows = await tx.rows(
-        f"{_KEPT} {table} {_WITH_WAKE} WHERE kept.resident = ? ORDER BY kept.id DESC LIMIT ?",
-        resident,
-        limit,
-    )
-    return _kept(rows)
-
-
-def _kept(rows: list[sqlite3.Row]) -> list[Kept]:
-    return [Kept(id_, at, whose, text, bool(heard)) for id_, at, whose, text, heard in rows]

@@ -1,7 +1,5 @@
 """The plaza, where residents address each other by name. To the council, a message is a letter."""
 
-from dataclasses import dataclass
-
 from ajar.house.audit import record
 from ajar.house.database import Transaction
 from ajar.house.errors import AjarError
@@ -9,27 +7,11 @@ from ajar.house.settings import Settings
 from ajar.house.settings.residents import COUNCIL
 from ajar.mailbox import intake, shelf
 from ajar.residents import schedule
+from ajar.residents.memory import Kept
 from ajar.residents.wakes import Wake, midnight
 
 MOST_HOPS = 3
 """Once residents have woken each other so often in a row, a message waits for her clock."""
-
-
-@dataclass(frozen=True)
-class Message:
-    id: int
-    sender: str
-    text: str
-    from_member: bool
-
-
-@dataclass(frozen=True)
-class Returned:
-    """A letter that no longer waits."""
-
-    letter: Message
-    reply: str | None
-    withdrawn: bool
 
 
 async def left_today(tx: Transaction, settings: Settings, resident: str) -> int:
@@ -66,13 +48,16 @@ async def post(tx: Transaction, settings: Settings, wake: Wake, to: str, text: s
         await schedule.book_now(tx, to, "plaza", wake.hops + 1)
 
 
-async def unseen(tx: Transaction, resident: str) -> list[Message]:
+async def unseen(tx: Transaction, resident: str) -> list[Kept]:
     """Oldest first."""
     return list((await _unseen(tx, "addressee = ?", resident)).values())
 
 
-async def returned(tx: Transaction, resident: str) -> list[Returned]:
-    """Looked up by her own sender id, so no other sender's letter or reply can be among them."""
+async def returned(tx: Transaction, resident: str) -> list[tuple[Kept, str, str | None]]:
+    """Her letters that no longer wait, each with its state and its reply.
+
+    They are looked up by her own sender id, so no other sender's can be among them.
+    """
     sent = await _unseen(tx, "sender = ? AND letter IS NOT NULL", resident)
     since = await tx.value(
         "SELECT count(*) FROM plaza WHERE sender = ? AND letter >= ?",
@@ -80,7 +65,7 @@ async def returned(tx: Transaction, resident: str) -> list[Returned]:
         min(sent, default=None),
     )
     return [
-        Returned(sent[letter.id], reply, letter.state == "withdrawn")
+        (sent[letter.id], letter.state, reply)
         for letter, reply in await shelf.with_replies(tx, sender_id=_id_of(resident), limit=since)
         if letter.id in sent and letter.state != "waiting"
     ]
@@ -90,15 +75,15 @@ async def seen(tx: Transaction, message: int) -> None:
     await tx.run("UPDATE plaza SET seen = 1 WHERE id = ?", message)
 
 
-async def _unseen(tx: Transaction, test: str, resident: str) -> dict[int, Message]:
+async def _unseen(tx: Transaction, test: str, resident: str) -> dict[int, Kept]:
     """By the id of the letter that each became, or else by its own."""
     rows = await tx.rows(
-        "SELECT coalesce(letter, plaza.id), plaza.id, sender, plaza.text, heard_member"
+        "SELECT coalesce(letter, plaza.id), plaza.id, at, sender, plaza.text, heard_member"
         " FROM plaza INDEXED BY plaza_unseen JOIN wakes ON wakes.id = wake"
         f" WHERE NOT seen AND {test} ORDER BY plaza.id",
         resident,
     )
-    return {key: Message(id_, sender, text, bool(heard)) for key, id_, sender, text, heard in rows}
+    return {key: Kept(*message) for key, *message in rows}
 
 
 async def _as_letter(tx: Transaction, settings: Settings, resident: str, text: str) -> int:

@@ -1,11 +1,14 @@
 """What a resident is made of, and the little that she can ask of the council."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from ajar.engines.caller import Model
 from ajar.engines.tools import ToolEngine
+from ajar.house.audit import record
+from ajar.house.audit.outcomes import Outcome, Refused, Silent, Spoke
+from ajar.house.audit.purposes import Purpose
 from ajar.house.bell import Bell
 from ajar.house.database import Database, Transaction
 from ajar.house.home import Home
@@ -13,7 +16,10 @@ from ajar.house.prompts.prompt import Block
 from ajar.house.prompts.templates import Templates
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.settings import Settings
-from ajar.house.settings.residents import ResidentSettings
+from ajar.house.settings.residents import COUNCIL, ResidentSettings
+
+if TYPE_CHECKING:
+    from ajar.residents.tools.tool import Tool
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ class Council(Protocol):
         self, tx: Transaction, transmission: int, source: str, text: str, *, from_member: bool
     ) -> None: ...
 
-    def refuses(self, words: str) -> bool: ...
+    async def refuses(self, words: str) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,8 @@ class Resident:
     stepper: ToolEngine
     templates: Templates
     council: Council
+    tools: Sequence["Tool"]
+    """All that the house has. Each says whether she is offered it."""
     bell: Bell = field(default_factory=Bell)
     """Rung when there may be something to post."""
 
@@ -67,6 +75,20 @@ class Resident:
     @property
     def section(self) -> ResidentSettings:
         return self.settings.residents[self.key]
+
+    def others(self, among: Collection[str]) -> dict[str, str]:
+        """Their sections' names, by what they are called."""
+        keys = [key for key in (COUNCIL, *self.settings.residents) if key != self.key]
+        return {self.settings.name_of(key): key for key in keys if key in among}
+
+    async def outcome(self, words: str) -> Outcome:
+        if not words:
+            return Silent()
+        return Refused(words) if await self.council.refuses(words) else Spoke(words)
+
+    async def refused(self, tx: Transaction, wake: int, purpose: Purpose, words: str) -> None:
+        facts = {"wake": wake, "seat": self.name, "purpose": purpose}
+        await record.append(tx, record.Kind.REFUSAL, self.name, facts, body={"words": words})
 
     def frame(self, template: str, **values: object) -> Block:
         return Block(WritePath.FRAME, f"template {template}", self.templates(template, **values))

@@ -1,7 +1,9 @@
 """A resident's clock. Nothing piles up, and a regular wake missed in downtime is not replayed."""
 
+import math
 from typing import NoReturn
 
+from ajar.house.database import Transaction
 from ajar.residents import consults, schedule
 from ajar.residents.resident import Resident
 from ajar.residents.wake import recover, wake
@@ -19,21 +21,33 @@ async def keep(resident: Resident) -> NoReturn:
 async def start(resident: Resident) -> None:
     await recover(resident)
     async with resident.db.write() as tx:
-        await schedule.skip_to_next(tx, resident.key, resident.section.wake_seconds)
+        await _skip_to_next(tx, resident)
 
 
 async def beat(resident: Resident) -> float:
     """Makes the wake that is due, if one is. Returns the seconds for which none will be."""
     key, interval = resident.key, resident.section.wake_seconds
     async with resident.db.read() as tx:
-        regular = await schedule.regular(tx, key) or tx.now
+        regular = await _regular(tx, key)
         due, now = min(regular, await schedule.next_extra(tx, key) or regular), tx.now
     if now < due and regular - now <= 2 * interval:
         return due - now
     async with resident.db.write() as tx:
         await consults.collect_replies(tx, resident.settings)
         if not 0 < regular - now <= 2 * interval:  # it is due, or the clock was set back
-            await schedule.skip_to_next(tx, key, interval)
+            await _skip_to_next(tx, resident)
     if now >= due:
         await wake(resident, "clock" if now >= regular else "extra")
     return 0
+
+
+async def _regular(tx: Transaction, key: str) -> float:
+    return await tx.value("SELECT due FROM regular_wakes WHERE resident = ?", key) or tx.now
+
+
+async def _skip_to_next(tx: Transaction, resident: Resident) -> None:
+    """Sets her next regular wake to the first slot after now, whichever way the clock jumped."""
+    due, interval = await _regular(tx, resident.key), resident.section.wake_seconds
+    # Rounding can put the slot that has just been served a hair after now.
+    due += math.floor((tx.now - due) / interval + 1.001) * interval
+    await tx.run("INSERT OR REPLACE INTO regular_wakes VALUES (?, ?)", resident.key, due)

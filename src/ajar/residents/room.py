@@ -76,11 +76,24 @@ async def mark(tx: Transaction) -> int:
 
 
 async def waiting_for(tx: Transaction, resident: str) -> int:
-    return int(
-        await tx.value(
-            "SELECT count(*) FROM room_messages WHERE waiting AND addressee = ?", resident
-        )
-    )
+    sql = "SELECT count(*) FROM room_messages WHERE waiting AND addressee = ?"
+    return int(await tx.value(sql, resident))
+
+
+async def settle(tx: Transaction, wake: int) -> None:
+    """What this wake read no longer waits. It is for a wake whose model answered to the end."""
+    for id_, text, read_to in await tx.rows(
+        "SELECT id, text, here.read_to FROM room_readings here JOIN room_messages ON id = message"
+        " WHERE wake = ? AND waiting",
+        wake,
+    ):
+        sql = "UPDATE room_messages SET read_to = ?, waiting = ? WHERE id = ?"
+        await tx.run(sql, read_to, read_to < len(folded(text)), id_)
+
+
+def folded(text: str) -> str:
+    """On one line, so that no message can pass for two, and erasing one has a clear end."""
+    return " ".join(text.split())
 
 
 async def _too_many(tx: Transaction, said: Said) -> str | None:

@@ -1,37 +1,12 @@
-"""When a resident wakes: on her clock, and at the extra wakes that are booked for her."""
+"""The wakes that are booked for a resident between those of her clock."""
 
-import math
-from dataclasses import dataclass
 from typing import Literal
 
 from ajar.house.database import Transaction
+from ajar.house.errors import AjarError
 from ajar.house.settings import Settings
+from ajar.residents.memory import Kept
 from ajar.residents.wakes import DAY, Wake, midnight
-
-
-@dataclass(frozen=True)
-class Reminder:
-    id: int
-    note: str
-    from_member: bool
-
-
-def next_slot(due: float, now: float, interval: float) -> float:
-    """The first time after `now` on the grid through `due`, whichever way the clock has jumped."""
-    return due + (math.floor((now - due) / interval) + 1) * interval
-
-
-async def skip_to_next(tx: Transaction, resident: str, interval: float) -> None:
-    """Sets her next regular wake, leaving out any that were missed."""
-    due = await regular(tx, resident) or tx.now
-    # Rounding can put the slot that has just been served a hair after now.
-    due = next_slot(due, tx.now + interval * 1e-3, interval)
-    await tx.run("INSERT OR REPLACE INTO regular_wakes VALUES (?, ?)", resident, due)
-
-
-async def regular(tx: Transaction, resident: str) -> float | None:
-    due: float | None = await tx.value("SELECT due FROM regular_wakes WHERE resident = ?", resident)
-    return due
 
 
 async def next_extra(tx: Transaction, resident: str) -> float | None:
@@ -53,7 +28,9 @@ async def extras_left(tx: Transaction, settings: Settings, resident: str, on: fl
     return max(settings.residents[resident].daily_extra_wakes - int(booked), 0)
 
 
-async def book_own(tx: Transaction, wake: Wake, due: float, note: str) -> None:
+async def book_own(tx: Transaction, settings: Settings, wake: Wake, due: float, note: str) -> None:
+    if not await extras_left(tx, settings, wake.resident, due):
+        raise AjarError("You have no extra wakes left on that day.")
     # It keeps her wake's hops, or a timer would be a way round the limit on them.
     await tx.run(
         "INSERT INTO extra_wakes (resident, due, cause, hops, wake, note)"
@@ -74,13 +51,8 @@ async def book_now(
         "SELECT 1 FROM extra_wakes WHERE resident = ? AND NOT rung AND cause = 'plaza'", resident
     ):
         return
-    await tx.run(
-        "INSERT INTO extra_wakes (resident, due, cause, hops) VALUES (?, ?, ?, ?)",
-        resident,
-        tx.now,
-        cause,
-        hops,
-    )
+    sql = "INSERT INTO extra_wakes (resident, due, cause, hops) VALUES (?, ?, ?, ?)"
+    await tx.run(sql, resident, tx.now, cause, hops)
 
 
 async def ring_for_consult(tx: Transaction, resident: str) -> bool:
@@ -106,16 +78,17 @@ async def ring(tx: Transaction, resident: str) -> int:
     return max((row["hops"] for row in rows), default=0)
 
 
-async def reminders(tx: Transaction, resident: str) -> list[Reminder]:
+async def reminders(tx: Transaction, resident: str) -> list[Kept]:
     """Her notes that are due. One whose wake failed comes again at the next."""
     rows = await tx.rows(
-        "SELECT extra_wakes.id, note, heard_member FROM extra_wakes INDEXED BY extra_wakes_unseen"
-        " JOIN wakes ON wakes.id = wake WHERE extra_wakes.resident = ? AND due <= ?"
-        " AND note IS NOT NULL AND NOT seen ORDER BY due",
+        "SELECT extra_wakes.id, due, wakes.resident, note, heard_member"
+        " FROM extra_wakes INDEXED BY extra_wakes_unseen JOIN wakes ON wakes.id = wake"
+        " WHERE extra_wakes.resident = ? AND due <= ? AND note IS NOT NULL AND NOT seen"
+        " ORDER BY due",
         resident,
         tx.now,
     )
-    return [Reminder(id_, note, bool(heard)) for id_, note, heard in rows]
+    return [Kept(*row) for row in rows]
 
 
 async def seen(tx: Transaction, reminder: int) -> None:

@@ -1,7 +1,7 @@
 """The table of wakes, and of the tool steps taken in them."""
 
 import json
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
 from ajar.house.audit.calls import Occasion
@@ -89,8 +89,14 @@ async def heard_member(tx: Transaction, wake: Wake) -> bool:
     return bool(await tx.value("SELECT heard_member FROM wakes WHERE id = ?", wake.id))
 
 
-async def took(tx: Transaction, wake: Wake, step: ToolStep) -> None:
-    await tx.run("INSERT INTO tool_steps VALUES (NULL, ?, ?, ?)", wake.id, *astuple(step))
+async def begin_step(tx: Transaction, wake: Wake, tool: str | None) -> int:
+    """It counts as failed until it is ended, so that one cut short by a kill stays so."""
+    sql = "INSERT INTO tool_steps VALUES (NULL, ?, ?, TRUE) RETURNING id"
+    return int(await tx.value(sql, wake.id, tool))
+
+
+async def end_step(tx: Transaction, step: int, *, failed: bool) -> None:
+    await tx.run("UPDATE tool_steps SET failed = ? WHERE id = ?", failed, step)
 
 
 async def steps(tx: Transaction, wake: Wake) -> list[ToolStep]:
@@ -98,36 +104,24 @@ async def steps(tx: Transaction, wake: Wake) -> list[ToolStep]:
     return [ToolStep(tool, bool(failed)) for tool, failed in rows]
 
 
-async def steps_today(tx: Transaction, resident: str) -> int:
-    return int(
-        await tx.value(
-            "SELECT count(*) FROM wakes JOIN tool_steps ON wake = wakes.id"
-            " WHERE resident = ? AND at >= ?",
-            resident,
-            midnight(tx.now),
-        )
+async def steps_left(tx: Transaction, resident: str, daily: int) -> int:
+    taken: int = await tx.value(
+        "SELECT count(*) FROM wakes JOIN tool_steps ON wake = wakes.id"
+        " WHERE resident = ? AND at >= ?",
+        resident,
+        midnight(tx.now),
     )
+    return max(daily - taken, 0)
 
 
 async def unfollowed_today(tx: Transaction, resident: str, room_mark: int) -> int:
     """Her posts since midnight after which no member has spoken."""
-    return int(
-        await tx.value(
-            "SELECT count(*) FROM wakes WHERE resident = ? AND at >= ? AND posted_mark = ?",
-            resident,
-            midnight(tx.now),
-            room_mark,
-        )
-    )
+    sql = "SELECT count(*) FROM wakes WHERE resident = ? AND at >= ? AND posted_mark = ?"
+    return int(await tx.value(sql, resident, midnight(tx.now), room_mark))
 
 
 async def end(
     tx: Transaction, wake: Wake, ending: Ending, text: str | None, posted_mark: int | None
 ) -> None:
-    await tx.run(
-        "UPDATE wakes SET ending = ?, text = ?, posted_mark = ? WHERE id = ?",
-        ending,
-        text,
-        posted_mark,
-        wake.id,
-    )
+    sql = "UPDATE wakes SET ending = ?, text = ?, posted_mark = ? WHERE id = ?"
+    await tx.run(sql, ending, text, posted_mark, wake.id)

@@ -1,10 +1,9 @@
 """The grammar of a step: any text at all, but a tool call once begun can only be a valid one."""
 
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 
-from ajar.engines.tools import CLOSES, OPENS, Tool
+from ajar.engines.tools import CLOSES, OPENS, ToolSchema, compact
 
 MOST_CALLS = 4
 """In one step. Small models would otherwise repeat a call until the context is full."""
@@ -12,11 +11,17 @@ MOST_CALLS = 4
 _JSON = r"""
 gap ::= [ \n]{0,2}
 string ::= "\"" ([^"\\\x00-\x1f] | "\\" ["\\/bfnrt] | "\\u" [0-9a-fA-F]{4})* "\""
-integer ::= "0" | [1-9] [0-9]{0,8}
+integer ::= "-"? ("0" | [1-9] [0-9]{0,17})
+number ::= integer ("." [0-9]{1,17})? ([eE] [-+]? [0-9]{1,2})?
+boolean ::= "true" | "false"
+null ::= "null"
+array ::= "[" gap (value ("," gap value)*)? gap "]"
+object ::= "{" gap (string ":" gap value ("," gap string ":" gap value)*)? gap "}"
+value ::= string | number | boolean | null | array | object
 """
 
 
-def grammar(tools: Sequence[Tool], *, forced: bool, most: int = MOST_CALLS) -> str:
+def grammar(tools: Sequence[ToolSchema], *, forced: bool, most: int = MOST_CALLS) -> str:
     """In llama.cpp's GBNF.
 
     Its lazy grammars abort the process when the token that sets one off does not fit it, so the
@@ -37,23 +42,47 @@ def grammar(tools: Sequence[Tool], *, forced: bool, most: int = MOST_CALLS) -> s
     return "\n".join(rules) + _JSON
 
 
-def _call(tool: Tool) -> str:
-    required = tool.parameters.get("required", ())
-    arguments = ""
-    for n, (name, schema) in enumerate(tool.parameters["properties"].items()):
-        argument = ('"," gap ' if n else "") + f"{_key(name)} {_value(schema)}"
-        arguments += f" {argument}" if name in required else f" ({argument})?"
+def _call(tool: ToolSchema) -> str:
     return (
         f'"{{" gap {_key("name")} {_literal(json.dumps(tool.name))} "," gap'
-        f' {_key("arguments")} "{{" gap{arguments} gap "}}" gap "}}"'
+        f' {_key("arguments")} {_value(tool.parameters)} gap "}}"'
     )
 
 
-def _value(schema: Mapping[str, Any]) -> str:
-    if "enum" in schema:
-        spelled = (json.dumps(option, ensure_ascii=False) for option in schema["enum"])
-        return f"({' | '.join(map(_literal, spelled))})"
-    return str(schema["type"])
+def _value(schema: object) -> str:
+    """Holds a value to its type and shape. The tool checks the rest, such as a number's range."""
+    match schema:
+        case {"const": only}:
+            return _literal(compact(only))
+        case {"enum": options}:
+            return _either(_literal(compact(option)) for option in options)
+        case {"anyOf": options} | {"oneOf": options}:
+            return _either(map(_value, options))
+        case {"type": [*kinds], **rest}:
+            return _either(_value({**rest, "type": kind}) for kind in kinds)
+        case {"type": "array", "items": item}:
+            return f'"[" gap ({_value(item)} ("," gap {_value(item)})*)? gap "]"'
+        case {"type": "object", "properties": properties, **rest}:
+            return f'"{{" gap {_members(properties, rest.get("required", ()))} gap "}}"'
+        case {"type": str(kind)} if f"\n{kind} ::=" in _JSON:
+            return kind
+    return "value"
+
+
+def _members(properties: Mapping[str, object], required: Sequence[str]) -> str:
+    """In their order, each at most once. Any up to the first required one may come first."""
+    members = [(f"{_key(name)} {_value(of)}", name in required) for name, of in properties.items()]
+    starts = []
+    for n, (first, is_required) in enumerate(members, 1):
+        later = (f'("," gap {member}){"" if needed else "?"}' for member, needed in members[n:])
+        starts.append(" ".join([first, *later]))
+        if is_required:
+            return _either(starts)
+    return _either([*starts, '""'])
+
+
+def _either(options: Iterable[str]) -> str:
+    return f"({' | '.join(options)})"
 
 
 def _key(name: str) -> str:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import jinja2
 from pydantic_core import from_json
@@ -122,14 +122,9 @@ def _read(answer: Answer, how: Mapping[str, str]) -> Step:
     text, marker, rest = answer.raw.partition(OPENS)
     sampling = answer.provenance["sampling"]
     assert isinstance(sampling, dict)
-    provenance = {
-        **answer.provenance,
-        "sampling": sampling | {"grammar": "tool calls"},
-        **how,
-    }
-    given = {field.name: getattr(answer, field.name) for field in fields(answer)}
-    step = Step(**given, text=text, calls=tuple(_calls(rest)) if marker else ())
-    return replace(step, provenance=provenance)
+    provenance = {**answer.provenance, "sampling": sampling | {"grammar": "tool calls"}, **how}
+    calls = tuple(_calls(rest)) if marker else ()
+    return Step(**vars(replace(answer, provenance=provenance)), text=text, calls=calls)
 
 
 def _calls(rest: str) -> list[ToolCall]:

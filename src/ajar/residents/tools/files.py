@@ -6,12 +6,32 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from ajar.house.errors import AjarError
 from ajar.house.home import Home
+from ajar.house.prompts.prompt import Block, note
+from ajar.house.prompts.write_paths import WritePath
+from ajar.house.text import counted
+from ajar.residents.tools.tool import Use, tool
 
 MOST_BYTES = 256_000
 MOST_LISTED = 200
+
+
+@tool(reads=True, offered=lambda her: her.section.folders)
+def read_file(use: Use, path: str, start: Annotated[int, Field(ge=0)] = 0) -> list[Block]:
+    text = read(use.her.home, use.her.section.folders, path)
+    if start >= len(text):
+        raise AjarError(f"It has only {counted(len(text), 'character')}.")
+    # She wrote the path, perhaps with a member's words in view, and a source is never erased.
+    part, *cut = use.space.fitted(
+        Block(WritePath.TOOL_RESULT, "a file", text[start:], "", "quoted")
+    )
+    more = f"(It has {len(text)} characters. For more, use start={start + len(part.text)}.)"
+    return [part, note(more)] if cut else [part]
 
 
 def read(home: Home, folders: Sequence[str], path: str) -> str:

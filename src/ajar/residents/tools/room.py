@@ -2,20 +2,28 @@
 
 import sqlite3
 
+from ajar.engines.fitting import NOTE_TOKENS, Space
 from ajar.house.clock import spoken
 from ajar.house.database import Transaction
 from ajar.house.prompts.prompt import Block, note
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.settings import Settings
 from ajar.house.text import counted
-from ajar.residents.space import NOTE_TOKENS, Space
+from ajar.residents.room import folded
+from ajar.residents.tools.tool import Use, tool
 from ajar.residents.wakes import Wake
 
 LATEST = 20
 LATEST_POSTS = 3
 
 
-async def read_room(tx: Transaction, settings: Settings, wake: Wake, space: Space) -> list[Block]:
+@tool(reads=True)
+async def read_room(use: Use) -> list[Block]:
+    async with use.commit() as tx:
+        return await _read(tx, use.her.settings, use.wake, use.space)
+
+
+async def _read(tx: Transaction, settings: Settings, wake: Wake, space: Space) -> list[Block]:
     """Each member's message is a block of its own, and the wake is marked as having heard them."""
     space.tokens -= NOTE_TOKENS
     waiting = await tx.rows(
@@ -25,38 +33,22 @@ async def read_room(tx: Transaction, settings: Settings, wake: Wake, space: Spac
         wake.id,
         wake.resident,
     )
-    waiting = [row for row in waiting if row["start"] < len(_folded(row["text"]))]
+    waiting = [row for row in waiting if row["start"] < len(folded(row["text"]))]
     hers, left = [], len(waiting)
     for row in waiting:
         start = row["start"]
         name, where = f"{row['sender']}: ", "To you, continued" if start else "To you"
-        block = _message(row, name + _folded(row["text"])[start:], where)
-        part = space.start(block)
-        if part is None:
+        block = _message(row, name + folded(row["text"])[start:], where)
+        if not (shown := space.fitted(block)):
             break
-        hers.append(part)
-        await _heard(tx, wake, row, start + max(len(part.text) - len(name), 0))
-        if part != block:
+        hers.append(shown[0])
+        await _heard(tx, wake, row, start + max(len(shown[0].text) - len(name), 0))
+        if shown != [block]:
             break
         left -= 1
     if left:
         return [*hers, note(f"({counted(left, 'message')} to you still to read. Call again.)")]
     return [*await _latest(tx, settings, wake, space), *hers] or [note("Nobody has spoken.")]
-
-
-async def settle(tx: Transaction, wake: Wake) -> None:
-    """What this wake read no longer waits. It is for a wake whose model answered to the end."""
-    for id_, text, read_to in await tx.rows(
-        "SELECT id, text, here.read_to FROM room_readings here JOIN room_messages ON id = message"
-        " WHERE wake = ? AND waiting",
-        wake.id,
-    ):
-        await tx.run(
-            "UPDATE room_messages SET read_to = ?, waiting = ? WHERE id = ?",
-            read_to,
-            read_to < len(_folded(text)),
-            id_,
-        )
 
 
 async def _latest(tx: Transaction, settings: Settings, wake: Wake, space: Space) -> list[Block]:
@@ -82,7 +74,7 @@ async def _latest(tx: Transaction, settings: Settings, wake: Wake, space: Space)
             heard = bool(row["heard_member"])
             block = Block(WritePath.TOOL_RESULT, name, row["text"], lead, "quoted", heard)
         else:
-            block = _message(row, f"{row['sender']}: {_folded(row['text'])}", "In the room")
+            block = _message(row, f"{row['sender']}: {folded(row['text'])}", "In the room")
         fitted = space.fitted(block, share)
         if not fitted:
             return [note("(Earlier messages do not fit.)"), *blocks]
@@ -92,11 +84,6 @@ async def _latest(tx: Transaction, settings: Settings, wake: Wake, space: Space)
     return blocks
 
 
-def _folded(text: str) -> str:
-    """On one line, so that no message can pass for two, and erasing one has a clear end."""
-    return " ".join(text.split())
-
-
 def _message(row: sqlite3.Row, text: str, where: str) -> Block:
     source, lead = f"room message {row['id']}", f"{where}, {spoken(row['at'])}:"
     return Block(WritePath.TOOL_RESULT, source, text, lead, "quoted", from_member=True)
@@ -104,10 +91,5 @@ def _message(row: sqlite3.Row, text: str, where: str) -> Block:
 
 async def _heard(tx: Transaction, wake: Wake, row: sqlite3.Row, read_to: int) -> None:
     await tx.run("UPDATE wakes SET heard_member = 1 WHERE id = ?", wake.id)
-    await tx.run(
-        "INSERT OR REPLACE INTO room_readings VALUES (?, ?, ?, ?)",
-        wake.id,
-        row["id"],
-        row["sender_id"],
-        read_to,
-    )
+    sql = "INSERT OR REPLACE INTO room_readings VALUES (?, ?, ?, ?, ?)"
+    await tx.run(sql, wake.id, row["id"], row["sender_id"], read_to, row["private"])

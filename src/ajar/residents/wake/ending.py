@@ -1,18 +1,23 @@
 """Ends a wake from what the record holds, so that it is the same after a kill as without one."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from ajar.house.audit import alarms, calls, record
 from ajar.house.audit.calls import INTERRUPTED, Call
-from ajar.house.audit.outcomes import Fault, Refused, Silent, Spoke, words_of
+from ajar.house.audit.outcomes import Fault, name_of, words_of
 from ajar.house.audit.purposes import Purpose
 from ajar.house.database import Transaction
 from ajar.mailbox import outbox
 from ajar.mailbox.letter import Address
 from ajar.residents import consults, memory, plaza, room, schedule, wakes
 from ajar.residents.resident import Resident
-from ajar.residents.tools import room as reading
 from ajar.residents.wakes import Ending, ToolStep, Wake
+
+_UNREADABLE = (
+    "{}'s wake ended in a tool call that could not be read. If models.{} is on a server, "
+    "make it parse tool calls (--jinja in llama-server)."
+)
 
 
 @dataclass(frozen=True)
@@ -29,10 +34,8 @@ async def end(resident: Resident, wake: Wake, unfinished: str | None = None) -> 
     """`unfinished` is what she had said along the way, if a ceiling has stopped her."""
     async with resident.db.write() as tx:
         seal = await calls.close(tx, wake.occasion)
-        made = [
-            call for call in await calls.during(tx, wake.occasion) if call.purpose is Purpose.STEP
-        ]
-        last = made[-1] if made else None
+        made = await calls.during(tx, wake.occasion)
+        last = next((call for call in reversed(made) if call.purpose is Purpose.STEP), None)
         ending = "ceiling" if unfinished is not None else _ending(last)
         text = words_of(last.outcome) if last and ending in ("spoke", "refused") else None
         if unfinished and wake.destination == "consult":
@@ -41,16 +44,15 @@ async def end(resident: Resident, wake: Wake, unfinished: str | None = None) -> 
             await memory.write(tx, wake, unfinished)
         alarm = f"unparsed:{resident.key}"
         if ending == "unparsed":
-            await alarms.sound(tx, alarm, _unreadable(resident))
+            await alarms.sound(tx, alarm, _UNREADABLE.format(resident.name, resident.model.name))
         elif ending not in ("fault", "interrupted"):
             await alarms.clear(tx, alarm)
             await _settle(tx, resident, wake, text, cut_off=ending == "ceiling")
         posted = text is not None and await _deliver(tx, resident, wake, text)
         await wakes.end(tx, wake, ending, text, await room.mark(tx) if posted else None)
         steps = await wakes.steps(tx, wake)
-        if ending == "refused":
-            facts = {"wake": wake.id, "seat": resident.name, "purpose": Purpose.STEP}
-            await record.append(tx, record.Kind.REFUSAL, resident.name, facts, body={"words": text})
+        if text and ending == "refused":
+            await resident.refused(tx, wake.id, Purpose.STEP, text)
         facts = {
             "wake": wake.id,
             "cause": wake.cause,
@@ -69,30 +71,14 @@ async def end(resident: Resident, wake: Wake, unfinished: str | None = None) -> 
 def _ending(last: Call | None) -> Ending:
     if last is None or last.outcome == INTERRUPTED or last.detail.get("tool_calls"):
         return "interrupted"
-    match last.outcome:
-        case Spoke():
-            return "spoke"
-        case Refused():
-            return "refused"
-        case Silent():
-            return "silent"
-        case Fault():
-            return "fault"
-    return "unparsed"
-
-
-def _unreadable(resident: Resident) -> str:
-    return (
-        f"{resident.name}'s wake ended in a tool call that could not be read. If models."
-        f"{resident.model.name} is on a server, make it parse tool calls (--jinja in llama-server)."
-    )
+    return cast(Ending, name_of(last.outcome))
 
 
 async def _settle(
     tx: Transaction, resident: Resident, wake: Wake, text: str | None, *, cut_off: bool
 ) -> None:
     """All that she was shown has now been before a model that answered."""
-    await reading.settle(tx, wake)
+    await room.settle(tx, wake.id)
     for kind, id_ in await wakes.shown(tx, wake):
         match kind:
             case "plaza":

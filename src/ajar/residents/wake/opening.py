@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 
 from ajar.engines.engine import size
+from ajar.engines.fitting import NOTE_TOKENS, Space
 from ajar.engines.tools import Conversation
 from ajar.house.audit import spend
 from ajar.house.audit.record import HOUSE
@@ -15,58 +16,45 @@ from ajar.house.settings.residents import COUNCIL
 from ajar.house.text import counted, one_line
 from ajar.residents import changes, consults, memory, plaza, room, schedule, wakes
 from ajar.residents.resident import Resident
-from ajar.residents.space import NOTE_TOKENS, Space
-from ajar.residents.tools import toolbox
 from ajar.residents.wakes import Shown, Wake
 
 OPENING_SHARE = 0.7
 """Of the context. The rest is for her tools' results and her own words."""
-JOURNAL_TOKENS = 150
+JOURNAL_TOKENS = 180
 LEAST = 300
 """Tokens. In a context with less to spare, a wake had better fail than never deliver anything."""
 
 
 async def opening(tx: Transaction, resident: Resident, wake: Wake, said: str) -> Conversation:
     """What stays the same comes first, where an engine can keep it cached."""
-    engine, role, tools = (
-        resident.model.engine,
-        system(resident.role()),
-        toolbox.described(resident),
-    )
+    engine, role = resident.model.engine, system(resident.role())
+    tools = [schema for tool in resident.tools if (schema := tool.schema(resident))]
     news = await _news(tx, resident, wake)
-
-    def conversation(*blocks: Block, wire: bool) -> Conversation:
-        closing = resident.frame(
-            "closing",
-            destination=wake.destination,
-            has_room=resident.settings.discord.shared_channel_id is not None,
-            wire=wire,
-            said=bool(said),
-        )
-        return Conversation((role, user(*blocks, closing)), tools)
-
-    fixed = size(engine, conversation(news, wire=True).as_prompt())
-    space = Space(engine, max(int(engine.context * OPENING_SHARE) - fixed - NOTE_TOKENS, LEAST))
-    state = await _state(tx, resident, space)
+    has_room = resident.settings.discord.shared_channel_id is not None
+    told = {"destination": wake.destination, "has_room": has_room, "said": bool(said)}
+    bare = Conversation((role, user(news, resident.frame("closing", wire=True, **told))), tools)
+    free = int(engine.context * OPENING_SHARE) - size(engine, bare.as_prompt()) - NOTE_TOKENS
+    space, state, journal = Space(engine, max(free, LEAST)), [], []
+    for kept in await memory.latest(tx, resident.key, 1, "states"):
+        block = kept.quoted(WritePath.RESIDENT_STATE, resident.name, "Your state, as you left it:")
+        state = space.fitted(block, space.tokens // 2)
     spoken_to = Block(WritePath.OPERATOR_WORDS, "operator", said, "An operator says:", "quoted")
     operator = space.fitted(spoken_to) if said else []
     arrived, shown = await _deliver(tx, resident, wake, space)
     await wakes.show(tx, wake, shown)
-    journal = await _last_entry(tx, resident, space)
-    wire = any(kind == "wire" for kind, _ in shown)
-    return conversation(*state, *journal, news, *arrived, *operator, wire=wire)
-
-
-async def steps_left(tx: Transaction, resident: Resident) -> int:
-    """Today's."""
-    return max(resident.section.daily_steps - await wakes.steps_today(tx, resident.key), 0)
+    for kept in await memory.latest(tx, resident.key, 1):
+        lead = f"Your last journal entry, {spoken(kept.at)}:"
+        block = kept.quoted(WritePath.RESIDENT_JOURNAL, resident.name, lead)
+        journal = space.fitted(block, max(JOURNAL_TOKENS, engine.context // 40))
+    closing = resident.frame("closing", wire=any(kind == "wire" for kind, _ in shown), **told)
+    return Conversation((role, user(*state, *journal, news, *arrived, *operator, closing)), tools)
 
 
 async def _news(tx: Transaction, resident: Resident, wake: Wake) -> Block:
     key, settings, model = resident.key, resident.settings, resident.model
     last = await wakes.before(tx, wake)
     dollars = model.settings.daily_dollars - await spend.today(tx, model.name)
-    today = await steps_left(tx, resident)
+    today = await wakes.steps_left(tx, key, resident.section.daily_steps)
     cycles = wake.cycle - (last.cycle if last else 0)
     text = resident.templates(
         "news",
@@ -84,23 +72,6 @@ async def _news(tx: Transaction, resident: Resident, wake: Wake) -> Block:
         change=await changes.last(tx, key),
     )
     return Block(WritePath.RESIDENT_NEWS, HOUSE, text)
-
-
-async def _state(tx: Transaction, resident: Resident, space: Space) -> list[Block]:
-    kept = await memory.state(tx, resident.key)
-    if kept is None:
-        return []
-    path, lead = WritePath.RESIDENT_STATE, "Your state, as you left it:"
-    block = Block(path, resident.name, kept.text, lead, "quoted", kept.from_member)
-    return space.fitted(block, space.tokens // 2)
-
-
-async def _last_entry(tx: Transaction, resident: Resident, space: Space) -> list[Block]:
-    for kept in await memory.latest(tx, resident.key, 1):
-        path, lead = WritePath.RESIDENT_JOURNAL, f"Your last journal entry, {spoken(kept.at)}:"
-        block = Block(path, resident.name, kept.text, lead, "quoted", kept.from_member)
-        return space.fitted(block, max(JOURNAL_TOKENS, space.engine.context // 40))
-    return []
 
 
 async def _deliver(
@@ -128,30 +99,24 @@ async def _arrivals(
     if wake.destination == "consult":
         asked = (await consults.waiting_for(tx, key))[0]
         lead = resident.templates("consult", about=consults.in_words(asked.about))
-        block = Block(WritePath.OPERATOR_WORDS, f"operator {asked.by}", asked.evidence, lead)
-        yield ("consult", asked.id), [replace(block, form="quoted")]
+        path, source = WritePath.OPERATOR_WORDS, f"operator {asked.by}"
+        yield ("consult", asked.id), [Block(path, source, asked.evidence, lead, "quoted")]
         return
-    council = name_of(COUNCIL)
+    council, path = name_of(COUNCIL), WritePath.RESIDENT_MESSAGE
     if sent := await resident.council.transmission(tx, key):
-        yield ("wire", sent[0]), [_message(council, sent[1], "sends you this on the wire")]
+        lead = f"{council} sends you this on the wire:"
+        yield ("wire", sent[0]), [Block(path, council, sent[1], lead, "quoted")]
     for due in await schedule.reminders(tx, key):
-        path, lead = WritePath.RESIDENT_REMINDER, "You scheduled a wake, with this note:"
-        block = Block(path, resident.name, due.note, lead, "quoted", due.from_member)
-        yield ("reminder", due.id), [block]
-    for back in await plaza.returned(tx, key):
-        letter, heard = back.letter, back.letter.from_member
-        hers = _message(resident.name, one_line(letter.text, 100), "", heard)
+        lead = "You scheduled a wake, with this note:"
+        yield ("reminder", due.id), [due.quoted(WritePath.RESIDENT_REMINDER, resident.name, lead)]
+    for letter, state, reply in await plaza.returned(tx, key):
+        hers = letter.quoted(path, resident.name, f"You wrote to {council}:")
         fate = note(f"{council} set it down without a reply.")
-        if back.withdrawn:
+        if state == "withdrawn":
             fate = note(f"An operator withdrew it before {council} had answered.")
-        elif back.reply is not None:
-            fate = _message(council, back.reply, "replies", heard)
-        yield ("plaza", letter.id), [replace(hers, lead=f"You wrote to {council}:"), fate]
+        elif reply is not None:
+            fate = replace(hers, source=council, text=reply, lead=f"{council} replies:")
+        yield ("plaza", letter.id), [replace(hers, text=one_line(letter.text, 100)), fate]
     for said in await plaza.unseen(tx, key):
-        block = _message(name_of(said.sender), said.text, "says on the plaza", said.from_member)
-        yield ("plaza", said.id), [block]
-
-
-def _message(sender: str, text: str, does: str, from_member: bool = False) -> Block:
-    lead = f"{sender} {does}:"
-    return Block(WritePath.RESIDENT_MESSAGE, sender, text, lead, "quoted", from_member)
+        sender = name_of(said.resident)
+        yield ("plaza", said.id), [said.quoted(path, sender, f"{sender} says on the plaza:")]
