@@ -95,12 +95,21 @@ async def follow(
 async def came_with(tx: Transaction, phrase: Phrase, origin: int | None = None) -> bool:
     """Whether the house has it only from that text, or from whichever input first held it.
 
-    Models may come to say a short phrase unprompted, which makes it common. A run stays.
+    A short phrase is common once a model says it unprompted. If one has repeated it from there,
+    that takes a few. A run stays marked.
     """
     holders = await _holding_phrase(tx, phrase, HOLDERS_JUDGED if len(phrase) < RUN else 1)
     if origin is None and holders and holders[0]["path"] not in (None, *_WORDING):
         origin = holders[0]["id"]
-    return await _alone(tx, holders, {origin or 0}, Person(), COINCIDENCES)
+    if holders and holders[0]["id"] != origin:
+        return False
+    unprompted, repeated = 0, False
+    async for holder, derived in _walk(tx, holders, {origin or 0}):
+        unprompted += not derived
+        repeated |= derived and holder["path"] is None
+        if unprompted > COINCIDENCES:
+            return False
+    return repeated or not unprompted
 
 
 async def is_wording(tx: Transaction, name: str) -> bool:
