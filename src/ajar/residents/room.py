@@ -21,6 +21,8 @@ class Said:
     text: str
     addressee: str | None = None
     """A resident's section name, if it answers her post or came by `/sage`."""
+    private: bool = False
+    """No other member saw it, so it may reach none."""
 
 
 def post_key(resident: str, wake: int) -> str:
@@ -40,8 +42,8 @@ async def hear(tx: Transaction, said: Said) -> TurnedAway | None:
     if why := await _too_many(tx, said):
         return TurnedAway(f"This message was not stored: {why}")
     newest = await tx.value(
-        "INSERT INTO room_messages (key, sender_id, sender, at, text, addressee, waiting)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        "INSERT INTO room_messages (key, sender_id, sender, at, text, addressee, waiting, private)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         said.key,
         said.sender_id,
         one_line(said.sender, NAME_CHARACTERS),
@@ -49,6 +51,7 @@ async def hear(tx: Transaction, said: Said) -> TurnedAway | None:
         storable(said.text),
         said.addressee,
         said.addressee is not None,
+        said.private,
     )
     await tx.run("DELETE FROM room_messages WHERE id <= ? AND NOT waiting", newest - KEPT)
     return None
@@ -73,6 +76,13 @@ async def withdraw(tx: Transaction, key: str) -> None:
 async def mark(tx: Transaction) -> int:
     """A number that grows by one whenever a member speaks."""
     return int(await tx.value("SELECT seq FROM sqlite_sequence WHERE name = 'room_messages'") or 0)
+
+
+async def confidant(tx: Transaction, wake: int) -> str | None:
+    """The member whose private message the wake has read. From then on it speaks to them alone."""
+    sql = "SELECT sender_id FROM room_readings WHERE wake = ? AND private"
+    sender_id: str | None = await tx.value(sql, wake)
+    return sender_id
 
 
 async def waiting_for(tx: Transaction, resident: str) -> int:

@@ -9,12 +9,13 @@ from ajar.house.prompts.prompt import Block, note
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.settings import Settings
 from ajar.house.text import counted
-from ajar.residents.room import folded
+from ajar.residents.room import confidant, folded
 from ajar.residents.tools.tool import Use, tool
 from ajar.residents.wakes import Wake
 
 LATEST = 20
 LATEST_POSTS = 3
+PRIVATE = "That was said in private. Your final text goes to its sender alone, as your answer."
 
 
 @tool(reads=True)
@@ -33,7 +34,15 @@ async def _read(tx: Transaction, settings: Settings, wake: Wake, space: Space) -
         wake.id,
         wake.resident,
     )
-    waiting = [row for row in waiting if row["start"] < len(folded(row["text"]))]
+    # The oldest decides: one member's private messages, or those that the room has seen.
+    whose = await confidant(tx, wake.id)
+    if not whose and waiting and waiting[0]["private"] and wake.destination != "consult":
+        whose = waiting[0]["sender_id"]
+    later = [row for row in waiting if (row["sender_id"] if row["private"] else None) != whose]
+    waiting = [r for r in waiting if r not in later and r["start"] < len(folded(r["text"]))]
+    told = [note(f"({counted(len(later), 'other message')} for a later wake.)")] if later else []
+    told += [note(PRIVATE)] if whose else []
+    space.tokens -= NOTE_TOKENS * len(told)
     hers, left = [], len(waiting)
     for row in waiting:
         start = row["start"]
@@ -47,17 +56,20 @@ async def _read(tx: Transaction, settings: Settings, wake: Wake, space: Space) -
             break
         left -= 1
     if left:
-        return [*hers, note(f"({counted(left, 'message')} to you still to read. Call again.)")]
-    return [*await _latest(tx, settings, wake, space), *hers] or [note("Nobody has spoken.")]
+        more = note(f"({counted(left, 'message')} to you still to read. Call again.)")
+        return [*hers, more, *told]
+    latest = await _latest(tx, settings, wake, space)
+    return [*latest, *hers, *told] or [note("Nobody has spoken.")]
 
 
 async def _latest(tx: Transaction, settings: Settings, wake: Wake, space: Space) -> list[Block]:
     """As many of the newest messages and residents' posts as fit, oldest first."""
     messages = await tx.rows(
         "SELECT * FROM room_messages WHERE NOT waiting AND coalesce(addressee, ?1) = ?1"
-        " ORDER BY id DESC LIMIT ?2",
+        " AND (NOT private OR sender_id = ?3) ORDER BY id DESC LIMIT ?2",
         wake.resident,
         LATEST,
+        await confidant(tx, wake.id),
     )
     posts = await tx.rows(
         "SELECT at, resident, text, heard_member FROM wakes"

@@ -11,7 +11,7 @@ from ajar.house.errors import AjarError, StorageError
 from ajar.house.prompts.prompt import Block
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.text import storable
-from ajar.residents import wakes
+from ajar.residents import room, wakes
 from ajar.residents.resident import Resident
 from ajar.residents.tools.tool import Tool, Use
 
@@ -61,6 +61,9 @@ async def _given(tool: Tool | None, use: Use, arguments: str) -> list[Block]:
         raise AjarError("You have no tool of that name.")
     if tool.reads and use.space.tokens < READING_TOKENS:
         raise AjarError("There is no room left in this wake to read more.")
+    async with use.her.db.read() as tx:
+        if not tool.reads and await room.confidant(tx, use.wake.id):
+            raise AjarError("After a private message, you can only read and answer in this wake.")
     given = await tool.run(use, arguments)
     if isinstance(given, str):
         text = storable(given) or "(no text)"

@@ -25,7 +25,7 @@ class Ended:
     wake: Wake
     ending: Ending
     text: str | None
-    """Her final text, or all that she said in a consult that a ceiling ended."""
+    """Her final text, or all that she said in a consult or in private if a ceiling ended it."""
     steps: list[ToolStep]
     fault: str | None
 
@@ -38,7 +38,8 @@ async def end(resident: Resident, wake: Wake, unfinished: str | None = None) -> 
         last = next((call for call in reversed(made) if call.purpose is Purpose.STEP), None)
         ending = "ceiling" if unfinished is not None else _ending(last)
         text = words_of(last.outcome) if last and ending in ("spoke", "refused") else None
-        if unfinished and wake.destination == "consult":
+        confidant = await room.confidant(tx, wake.id)
+        if unfinished and (confidant or wake.destination == "consult"):
             text = unfinished
         elif unfinished:
             await memory.write(tx, wake, unfinished)
@@ -87,6 +88,8 @@ async def _settle(
                 await schedule.seen(tx, id_)
             case "consult" | "wire" if cut_off and text is None:
                 pass  # a ceiling is not her silence, so the question waits
+            case "wire" if await room.confidant(tx, wake.id):
+                pass  # her text was for a member, so a later wake answers it
             case "consult":
                 await consults.answered(tx, resident.name, id_, text, wake.id)
             case "wire":
@@ -107,12 +110,16 @@ async def _answer_wire(
 
 
 async def _deliver(tx: Transaction, resident: Resident, wake: Wake, text: str) -> bool:
-    """Whether it is posted."""
+    """Whether it is posted in the room."""
     channel = resident.settings.discord.shared_channel_id
+    # A heading, a list or a code fence must start its line.
+    signed = f"**{resident.name}:**" + (" " if text[0].isalpha() else "\n") + text
+    key = room.post_key(resident.key, wake.id)
+    if confidant := await room.confidant(tx, wake.id):
+        address = Address(user_id=int(confidant.removeprefix("discord:")))
+        await outbox.queue(tx, key, "wake", resident.name, address, signed)
+        return False
     if wake.destination == "room" and channel is not None:
-        # A heading, a list or a code fence must start its line.
-        signed = f"**{resident.name}:**" + (" " if text[0].isalpha() else "\n") + text
-        key = room.post_key(resident.key, wake.id)
         await outbox.queue(tx, key, "wake", resident.name, Address(channel), signed)
         return True
     if wake.destination != "consult":
