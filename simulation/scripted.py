@@ -92,7 +92,7 @@ def make_nova(db, home, engine, *channels, settings=None):
     name = settings.council.name
     own = (
         Mailbox(db, name),
-        History(db),
+        History(db, settings.council),
         Offers(db, name),
         Wire(db, {"council": "your council", "room": "the room"}),
         HouseNotes(db),

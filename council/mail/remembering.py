@@ -1,15 +1,22 @@
 """Puts before her the earlier exchanges that bear on a letter, word for word and dated."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache, partial
 
 from ajar.council.nova import Nova
+from ajar.engines import encoder
 from ajar.house.audit.purposes import OnLetter
-from ajar.house.clock import spoken
 from ajar.house.prompts.prompt import Block, cost
 from ajar.house.prompts.write_paths import WritePath
 from ajar.mailbox.letter import Letter
+from ajar.mailbox.recall import Said, recall
 
 CHARACTERS = 4100
+SHORTEST_BLOCK = len("You wrote:\n> x\n\n")
+TRIES = 12
+"""How many passages may fail to fit before she is given no more."""
 
 
 @dataclass(frozen=True)
@@ -24,24 +31,56 @@ async def remember(
     nova: Nova, letter: Letter, body: str, tokens: int, characters: int = CHARACTERS
 ) -> Recalled:
     """Opens transactions of its own."""
-    async with nova.db.read() as tx:
-        rows = await tx.rows(
-            "SELECT id, at, body, text FROM letters JOIN replies ON replies.letter = id"
-            " JOIN letter_bodies ON letter_bodies.letter = id"
-            " WHERE sender_id = ? AND place = ? ORDER BY id DESC LIMIT ?",
-            letter.sender_id,
-            letter.place,
-            characters // 20,
-        )
+    local, limit = nova.settings.council.local, characters // SHORTEST_BLOCK + 1
+    ranked = await recall(nova.db, letter, body, encoder.encode, local(nova.db.clock.now()), limit)
+    day, price = cache(partial(_day, local)), cache(partial(cost, nova.executive))
+    chosen: list[Said] = []
     blocks: list[Block] = []
-    for id_, at, wrote, replied in rows:
-        pair = [
-            Block(WritePath.CORRESPONDENCE, str(OnLetter(id_)), text, lead, "quoted", True)
-            for text, lead in ((wrote, f"On {spoken(at)} they wrote:"), (replied, "You replied:"))
-        ]
-        tokens -= cost(nova.executive, *pair)
-        characters -= sum(len(f"{block}\n\n") for block in pair)
-        if min(tokens, characters) < 0:
-            return Recalled(blocks, whole=False)
-        blocks = pair + blocks
-    return Recalled(blocks, whole=True)
+    for tried, said in enumerate(ranked):
+        more = _blocks([*chosen, said], day)
+        if sum(len(f"{b}\n\n") for b in more) <= characters and sum(map(price, more)) <= tokens:
+            chosen.append(said)
+            blocks = more
+        elif tried - len(chosen) >= TRIES:
+            break
+    return Recalled(blocks, whole=len(chosen) == len(ranked))
+
+
+def _blocks(chosen: Iterable[Said], day: Callable[[float], str]) -> list[Block]:
+    """A day is named once, and every character of a lead is one that a memory cannot have."""
+    blocks: list[Block] = []
+    before: Said | None = None
+    for said in _joined(chosen):
+        if not said.hers:
+            lead = "they wrote"
+        else:
+            lead = "you replied" if before and before.letter == said.letter else "you wrote"
+        if before is None or day(before.at) != day(said.at):
+            # She may have answered days later.
+            lead = (
+                f"to their letter of {day(said.at)} you replied"
+                if said.hers
+                else (f"on {day(said.at)} {lead}")
+            )
+        text = said.whole_text[said.start : said.end]
+        lead = f"{lead[0].upper()}{lead[1:]}{'' if text == said.whole_text else ', in part'}:"
+        source = str(OnLetter(said.letter))
+        blocks.append(Block(WritePath.CORRESPONDENCE, source, text.strip(), lead, "quoted", True))
+        before = said
+    return blocks
+
+
+def _joined(chosen: Iterable[Said]) -> list[Said]:
+    """In order, with passages that follow each other made one."""
+    joined: list[Said] = []
+    for said in sorted(chosen):
+        last = joined[-1] if joined else None
+        if last and (last.letter, last.hers, last.end) == (said.letter, said.hers, said.start):
+            joined[-1] = replace(last, end=said.end)
+        else:
+            joined.append(said)
+    return joined
+
+
+def _day(local: Callable[[float], datetime], at: float) -> str:
+    return f"{local(at):%-d %B %Y}"

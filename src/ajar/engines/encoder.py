@@ -26,6 +26,8 @@ from ajar.house.threads import detached
 
 REPO = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 VOCABULARY, WEIGHTS = "sentencepiece.bpe.model", "model.safetensors"
+FAILURE = "failure.txt"
+"""Why the last fetch failed, for other processes to tell."""
 WIDTH, HEADS, LAYERS = 384, 12, 12
 TOKENS = 128
 """What it was trained on. It does not read past them."""
@@ -35,6 +37,10 @@ T = TypeVar("T")
 Vectors = NDArray[np.float32]
 
 _loading = threading.Lock()
+
+
+class NotHere(AjarError):
+    """The model is missing, and no fetch of it has failed."""
 
 
 class Encoder:
@@ -119,6 +125,17 @@ async def encode(texts: Sequence[str]) -> Vectors | None:
     return await use(lambda encoder: encoder.encode(texts))
 
 
+async def encode_gently(texts: Sequence[str]) -> Vectors | None:
+    """For work that can wait: it gives way to the chat model."""
+
+    def work(encoder: Encoder) -> Vectors:
+        if sys.platform == "linux":  # where a priority is one thread's, and ends with it
+            os.nice(15)
+        return encoder.encode(texts)
+
+    return await use(work)
+
+
 async def fetch() -> None:
     """Gets the model unless it is here. A process of its own does it, which a stop can end."""
     try:
@@ -138,14 +155,19 @@ async def fetch() -> None:
             await process.wait()
             raise
         if process.returncode:
-            raise AjarError(cause.decode().strip() or f"Fetching {REPO} was cut off.") from None
+            told = cause.decode().strip() or f"Fetching {REPO} was cut off."
+            with suppress(OSError):
+                (folder() / FAILURE).write_text(told, "utf-8")
+            raise AjarError(told) from None
         await detached(load, "encoder")
 
 
 @cache
 def _load(folder: Path) -> Encoder:
     if not (folder / WEIGHTS).exists():
-        raise AjarError(f"{REPO} is not in {folder}.")
+        if (folder / FAILURE).exists():
+            raise AjarError((folder / FAILURE).read_text("utf-8"))
+        raise NotHere(f"{REPO} is not in {folder}.")
     try:
         encoder = Encoder(folder)
         encoder.encode([""])

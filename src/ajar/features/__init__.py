@@ -5,6 +5,7 @@ from ajar.features import (
     discord,
     learner,
     mail,
+    memory,
     models,
     privacy,
     reach,
@@ -19,6 +20,7 @@ from ajar.house.settings import Settings
 FEATURES = (
     record.FEATURE,
     mail.FEATURE,
+    memory.FEATURE,
     council.FEATURE,
     residents.FEATURE,
     senses.FEATURE,

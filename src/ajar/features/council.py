@@ -1,7 +1,6 @@
 """Nova's seats, and the channels that carry her own affairs."""
 
 from ajar.council import seats
-from ajar.council.channels.history import History
 from ajar.council.channels.house import HouseNotes
 from ajar.council.channels.offers import Offers
 from ajar.council.channels.wire import Wire
@@ -25,7 +24,7 @@ def wire_targets(home: Home, settings: Settings) -> dict[str, str]:
 
 async def channels(house: Context) -> list[Channel]:
     db, targets = house.db, wire_targets(house.home, house.settings)
-    return [History(db), Offers(db, house.settings.council.name), Wire(db, targets), HouseNotes(db)]
+    return [Offers(db, house.settings.council.name), Wire(db, targets), HouseNotes(db)]
 
 
 FEATURE = Feature(

@@ -1,0 +1,56 @@
+"""Finds what a sender and she have said to each other that bears on a new letter."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from ajar.house.database import Database, Transaction
+from ajar.house.search.index import Encode, Index
+from ajar.house.search.ranking import search
+from ajar.mailbox.letter import Letter
+
+INDEX = Index(
+    "recall",
+    "SELECT entry.key, at, iif(entry.key % 2, (SELECT text FROM replies WHERE letter = id),"
+    " (SELECT body FROM letter_bodies WHERE letter = id))"
+    " FROM entry CROSS JOIN letters ON id = entry.key / 2",
+)
+
+
+@dataclass(frozen=True, order=True)
+class Said:
+    """A letter, her reply to it, or a passage of a long one. They sort as they were said."""
+
+    letter: int
+    hers: bool
+    start: int
+    end: int
+    at: float
+    """When the letter was sent."""
+    whole_text: str
+
+
+async def recall(
+    db: Database, letter: Letter, body: str, encode: Encode, now: datetime, limit: int
+) -> list[Said]:
+    """The newest exchange in the letter's place, and then the rest with the best first."""
+    async with db.read() as tx:
+        scopes = await _scopes(tx, letter)
+    passages = await search(db, INDEX, list(scopes.values()), body, encode, now, limit)
+    async with db.read() as tx:
+        newest = await INDEX.newest(tx, scopes[letter.place], 2) if letter.place in scopes else []
+        texts = await INDEX.texts(tx, {passage.key for passage in (*newest, *passages)})
+    return [
+        Said(p.key // 2, bool(p.key % 2), p.start, p.end, *texts[p.key])
+        for p in dict.fromkeys((*newest, *passages))
+        if texts[p.key][1][p.start :]
+    ]
+
+
+async def _scopes(tx: Transaction, letter: Letter) -> dict[str, int]:
+    """By place: in private all of the sender's, and in public only the one that they write in."""
+    if letter.private:
+        query = "SELECT place, min(id) FROM letters WHERE sender_id = ?1 GROUP BY place"
+        return dict(map(tuple, await tx.rows(query, letter.sender_id)))
+    query = "SELECT min(id) FROM letters WHERE sender_id = ? AND place = ?"
+    first = await tx.value(query, letter.sender_id, letter.place)
+    return {letter.place: first} if first else {}
