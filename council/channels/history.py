@@ -105,13 +105,13 @@ class History:
 
     def _cycle(self, cycle: cycles.Answered) -> Item:
         return Item(
-            f"You asked: {cycle.seed}\nYou answered: {cycle.answer}",
+            f"In cycle {cycle.id} ({self._when(cycle.at)}) you asked: {cycle.seed}\n"
+            f"You answered: {cycle.answer}",
             key=f"cycle {cycle.id}",
-            lead=f"In cycle {cycle.id}, on {self._when(cycle.at)}:",
         )
 
     def _when(self, at: float) -> str:
-        return f"{self.council.local(at):%-d %B %Y at %H:%M}"
+        return f"{self.council.local(at):%Y-%m-%d %H:%M}"
 
 
 def _skips(turn: Past) -> bool:

@@ -61,17 +61,18 @@ class Encoder:
         unit: Vectors = means / np.linalg.norm(means, axis=1, keepdims=True)
         return unit
 
-    def by_token(self, texts: Sequence[str]) -> Iterator[Vectors]:
-        """For each text, a row for each of its tokens."""
+    def by_token(self, texts: Sequence[str], layers: int = LAYERS) -> Iterator[Vectors]:
+        """For each text, a row for each of its tokens, as it stands after so many layers."""
         for start in range(0, len(texts), BATCH):
-            yield from self._read([self.tokens(text) for text in texts[start : start + BATCH]])
+            batch = [self.tokens(text) for text in texts[start : start + BATCH]]
+            yield from self._read(batch, layers)
 
     def tokens(self, text: str) -> list[int]:
         """The model's ids are one above SentencePiece's, but for 3, the unknown piece."""
         pieces = self._pieces.encode(storable(text[: 20 * TOKENS]))[: TOKENS - 2]
         return [0, *(piece + 1 if piece else 3 for piece in pieces), 2]
 
-    def _read(self, batch: list[list[int]]) -> list[Vectors]:
+    def _read(self, batch: list[list[int]], layers: int) -> list[Vectors]:
         """The texts lie end to end, with no padding. Only attention takes them apart."""
         ends = np.cumsum([len(tokens) for tokens in batch])[:-1]
         table = {
@@ -80,7 +81,7 @@ class Encoder:
         }
         x = np.concatenate([table["word"][t] + table["position"][: len(t)] for t in batch])
         x = self._norm("embeddings", x + table["token_type"][0])
-        for n in range(LAYERS):
+        for n in range(layers):
             layer = f"encoder.layer.{n}"
             asked = (
                 np.split(self._dense(f"{layer}.attention.self.{name}", x), ends)

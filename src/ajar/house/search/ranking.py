@@ -6,8 +6,9 @@ regression, rounded: `docs/memory.md` says on what.
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from ajar.house.search.words import words_of
 
 Scores = NDArray[np.float32]
 
-WORDS, MEANING, DATE, NEWEST = 0.45, 5.0, 3.5, 1.5
+WORDS, MEANING, DATE, NEWEST = 0.5, 4.5, 4.0, 1.5
 NEARBY = {-2: 0.3, -1: 0.5, 2: 0.5, 1: 0.7, 0: 1.0}
 """What a word is worth to a passage so many after the one that holds it. Weakest first."""
 CONTEXT, ANSWERS, ASKS, LENGTH = 0.9, 0.5, -0.8, -0.5
@@ -28,6 +29,14 @@ WORDS_CEILING = 25
 """The many words of a long letter would otherwise drown its meaning and its dates."""
 ENDS = 160
 """The encoder gets this many characters from each end of a long question."""
+COMMON = 2.5
+"""The rarity of a word that one passage in twelve holds."""
+
+
+class Hits(NamedTuple):
+    places: NDArray[np.intp]
+    """Of the passages that hold a word, among all that are searched."""
+    rarity: float
 
 
 async def search(
@@ -40,21 +49,15 @@ async def search(
     limit: int,
 ) -> list[Passage]:
     """The best first. Nothing outside `scopes` is read, or has any bearing on the order."""
-    gist = question if len(question) <= 2 * ENDS else f"{question[:ENDS]} {question[-ENDS:]}"
     await index.add_words(db, scopes)
-    encoding = asyncio.ensure_future(encode([gist]))
-    try:
-        async with db.read() as tx:
-            sketches = await _sketches(tx, index, scopes)
-            hits = await _hits(tx, index, scopes, words_of(question))
-        if not len(sketches):
+    async with db.read() as tx:
+        if not len(sketches := await _sketches(tx, index, scopes)):
             return []
-        vectors = await encoding
-    finally:
-        encoding.cancel()
+        hits = await _hits(tx, index, scopes, words_of(question), sketches)
+    vectors = await encode([_gist(question, hits)])
 
     def best() -> list[Passage]:
-        scores = _scores(sketches, hits, None if vectors is None else vectors[0])
+        scores = _scores(sketches, hits.values(), None if vectors is None else vectors[0])
         scores += DATE * _dated(sketches["at"], question, now)
         top = np.argpartition(-scores, min(limit, len(scores) - 1))[:limit]
         return passages_of(sketches[top[np.argsort(-scores[top], kind="stable")]])
@@ -75,15 +78,11 @@ async def _sketches(tx: Transaction, index: Index, scopes: Sequence[int]) -> Ske
 
 
 async def _hits(
-    tx: Transaction, index: Index, scopes: Sequence[int], words: list[str]
-) -> list[tuple[list[int], bool]]:
-    """For each word, the newest passages that hold it, and whether there may be more."""
-    words = (
-        words if len(words) <= MOST_WORDS else words[: MOST_WORDS // 2] + words[-MOST_WORDS // 2 :]
-    )
-    if not (words and scopes):
-        return []
-    within, most = " OR ".join(f'"#{scope}"' for scope in scopes), MOST_HITS // len(words)
+    tx: Transaction, index: Index, scopes: Sequence[int], words: list[str], sketches: Sketches
+) -> dict[str, Hits]:
+    """The reading is bounded: a common word is found only in the newest passages that hold it."""
+    del words[MOST_WORDS // 2 : -MOST_WORDS // 2]
+    within, most = " OR ".join(f'"#{scope}"' for scope in scopes), MOST_HITS // max(len(words), 10)
     rows = await tx.rows(
         "SELECT (SELECT json_group_array(rowid) FROM ("
         f" SELECT rowid FROM {index.name}_index WHERE {index.name}_index MATCH value"
@@ -91,14 +90,25 @@ async def _hits(
         most,
         json.dumps([f'"{word}" AND ({within})' for word in words], ensure_ascii=False),
     )
-    return [(ids, len(ids) == most) for (row,) in rows if (ids := json.loads(row))]
+    ids, hits = np.ascontiguousarray(sketches["id"]), {}
+    for word, (found,) in zip(words, rows, strict=True):
+        if len(places := np.searchsorted(ids, json.loads(found))):
+            among = len(ids) - places.min() if len(places) == most else len(ids)
+            hits[word] = Hits(places, float(np.log((among + 1) / (len(places) + 0.5))))
+    return hits
 
 
-def _scores(
-    sketches: Sketches, hits: list[tuple[list[int], bool]], vector: Scores | None
-) -> Scores:
+def _gist(question: str, hits: Mapping[str, Hits]) -> str:
+    """What the encoder reads. A word that is all over the scope, as a name is, misleads it."""
+    common = {word for word, h in hits.items() if h.rarity < COMMON and len(h.places) >= 10}
+    if len(question) > 2 * ENDS:
+        question = f"{question[:ENDS]} {question[-ENDS:]}"
+    return " ".join(one for one in question.split() if not common >= set(words_of(one) or [""]))
+
+
+def _scores(sketches: Sketches, hits: Iterable[Hits], vector: Scores | None) -> Scores:
     """What is said in answer to a question, or a moment later, seldom repeats its words."""
-    own, nearby = _by_words(np.ascontiguousarray(sketches["id"]), hits)
+    own, nearby = _by_words(len(sketches), hits)
     meaning = MEANING * _by_meaning(sketches, vector)
     relevance, asks = meaning + WORDS / 2 * own, sketches["asks"]
     context = np.convolve(relevance, np.float32([1, 1, 1, 1, 0, 1, 1, 1, 1]) / 8)[4:-4]
@@ -110,15 +120,12 @@ def _scores(
     return scores
 
 
-def _by_words(ids: NDArray[np.int64], hits: list[tuple[list[int], bool]]) -> tuple[Scores, Scores]:
+def _by_words(count: int, hits: Iterable[Hits]) -> tuple[Scores, Scores]:
     """The rarity of the words that each passage holds, and of those that it holds or is near."""
-    own, nearby, worth = np.zeros((3, len(ids)), np.float32)
-    for found, more in hits:
-        places = np.searchsorted(ids, found)
-        among = len(ids) - places.min() if more else len(ids)
-        rarity = np.log((among + 1) / (len(found) + 0.5))
+    own, nearby, worth = np.zeros((3, count), np.float32)
+    for places, rarity in hits:
         own[places] += rarity
-        around = (places + np.array([*NEARBY])[:, None]).clip(0, len(ids) - 1)
+        around = (places + np.array([*NEARBY])[:, None]).clip(0, count - 1)
         for near, share in zip(around, NEARBY.values(), strict=True):
             worth[near] = share * rarity
         nearby[around] += worth[around]  # a place that comes twice is added to once
