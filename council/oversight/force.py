@@ -9,7 +9,7 @@ from ajar.house.errors import AjarError, UsageError
 from ajar.house.prompts import text_store
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.text import one_line, printable
-from ajar.mailbox import intake
+from ajar.mailbox import intake, outbox
 
 NAME_CHARACTERS = 80
 REASON_CHARACTERS = 500
@@ -39,11 +39,14 @@ async def replace_seed(tx: Transaction, text: str, signed: Signature) -> None:
 
 
 async def pause(tx: Transaction, signed: Signature) -> None:
-    """She stops after the turn or stage in hand."""
+    """She stops after the turn or stage in hand. No resident wakes or posts from now on."""
     if by := await paused_by(tx):
         raise AjarError(f"She is already paused, by {by}.")
     await tx.run("INSERT INTO pause VALUES (1, ?)", signed.name)
     await _record(tx, WritePath.PAUSE, signed, {})
+    for post in await outbox.unposted(tx, "queued"):
+        if post.purpose == "wake":
+            await outbox.failed(tx, post, "the house was paused before it went out")
 
 
 async def resume(tx: Transaction, by: str) -> None:

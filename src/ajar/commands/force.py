@@ -45,10 +45,10 @@ async def withdraw(
 
 @command(app)
 async def pause(context: typer.Context, by: By, why: Why) -> None:
-    """Stop her turns and cycles, as force. Mail is still stored."""
+    """Stop her turns and cycles and all wakes, as force. Mail is still stored."""
     async with opened(context) as (_, _, db), db.write() as tx:
         await force.pause(tx, force.Signature(by, why))
-    print("She is paused after the turn or stage in hand, until `ajar resume`.")
+    print("She stops after the turn or stage in hand, and no resident posts, until `ajar resume`.")
 
 
 @command(app)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ajar.commands.common import Json, command, opened, print_json, print_text
+from ajar.council.oversight import force
 from ajar.features import residents
 from ajar.features.feature import Context
 from ajar.house.errors import AjarError, UsageError
@@ -18,6 +19,7 @@ SAID_CHARACTERS = 4000
 
 _WITHOUT_TEXT = {
     "silent": "ended without text",
+    "interrupted": "was ended by a pause",
     "ceiling": "ended at a ceiling; whatever she had said is in her journal",
     "unparsed": "ended in a tool call that could not be read; it is on the record",
 }
@@ -33,6 +35,7 @@ async def wake(
     """Wake a resident now. Her final text goes where it would in any wake."""
     from ajar.engines.loading import loaded, model_files
     from ajar.residents import consults
+    from ajar.residents.wake import Paused
     from ajar.residents.wake import wake as one_wake
     from ajar.startup import setup_changes
 
@@ -42,6 +45,9 @@ async def wake(
         key = consults.resident_named(settings, resident)
         if key == COUNCIL:
             raise UsageError(f"{settings.council.name} has turns, not wakes. Send her a letter.")
+        async with db.read() as tx:
+            if by := await force.paused_by(tx):  # before the wait for a model
+                raise Paused(by)
         model = settings.residents[key].model
         files = await asyncio.to_thread(model_files, home, settings, [model])
         async with loaded(home, settings, [model], files, db.clock) as models:

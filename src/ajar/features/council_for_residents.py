@@ -5,7 +5,7 @@ from dataclasses import astuple
 
 from ajar.council import offers, wire
 from ajar.council.cycle import cycles
-from ajar.council.oversight import refusals
+from ajar.council.oversight import force, refusals
 from ajar.house.database import Transaction
 from ajar.residents.resident import Cycle
 
@@ -16,6 +16,9 @@ class CouncilForResidents:
 
     async def last_cycle(self, tx: Transaction) -> int:
         return await cycles.count(tx)
+
+    async def paused_by(self, tx: Transaction) -> str | None:
+        return await force.paused_by(tx)
 
     async def offer(self, tx: Transaction, author: str, quote: str, question: str) -> str | None:
         verdict = await offers.draft(tx, author, quote, question)

@@ -87,7 +87,7 @@ async def ask(
         return (
             f"Consult {consult} is a sealed letter. {name} answers when she opens it, if she does."
         )
-    return f"Consult {consult} waits for {name}. A running house wakes her for it now."
+    return f"Consult {consult} waits for {name}. A running house wakes her, unless it is paused."
 
 
 async def listed(tx: Transaction, settings: Settings) -> list[Consult]:

@@ -38,6 +38,8 @@ class Council(Protocol):
 
     async def last_cycle(self, tx: Transaction) -> int: ...
 
+    async def paused_by(self, tx: Transaction) -> str | None: ...
+
     async def offer(self, tx: Transaction, author: str, quote: str, question: str) -> str | None:
         """Why the draft was withheld, if it was."""
 

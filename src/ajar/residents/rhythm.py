@@ -1,4 +1,4 @@
-"""A resident's clock. Nothing piles up, and a regular wake missed in downtime is not replayed."""
+"""A resident's clock. Nothing piles up in a pause or in downtime."""
 
 import math
 from typing import NoReturn
@@ -6,7 +6,7 @@ from typing import NoReturn
 from ajar.house.database import Transaction
 from ajar.residents import consults, schedule
 from ajar.residents.resident import Resident
-from ajar.residents.wake import recover, wake
+from ajar.residents.wake import Paused, recover, wake
 
 POLL_SECONDS = 2.0
 """Another resident, a slash command or another process may book a wake at any time."""
@@ -37,7 +37,12 @@ async def beat(resident: Resident) -> float:
         if not 0 < regular - now <= 2 * interval:  # it is due, or the clock was set back
             await _skip_to_next(tx, resident)
     if now >= due:
-        await wake(resident, "clock" if now >= regular else "extra")
+        try:
+            await wake(resident, "clock" if now >= regular else "extra")
+        except Paused:
+            async with resident.db.write() as tx:
+                await schedule.ring(tx, key)  # what it was for waits for her next regular wake
+            return POLL_SECONDS
     return 0
 
 

@@ -91,7 +91,7 @@ class WritePath(Enum):
         "A person is forgotten: their name and words become [erased] wherever she would read them.",
     )
     FORCED_SEED = Verdict.FORCE, "An operator replaces her seed."
-    PAUSE = Verdict.FORCE, "An operator stops her turns and cycles. Mail is still stored."
+    PAUSE = Verdict.FORCE, "An operator stops all turns, cycles and wakes. Mail is still stored."
     WITHDRAWN_MAIL = Verdict.FORCE, "An operator withdraws a blocked sender's waiting letters."
 
     def __init__(self, verdict: Verdict, carries: str, private: bool = False) -> None:

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 import filelock
 
 from ajar.house.database import Transaction
+from ajar.house.errors import AjarError
 from ajar.house.privacy import forgetting
 from ajar.residents import consults, loop_watch, room, schedule, wakes
 from ajar.residents.resident import Resident
@@ -13,6 +14,11 @@ from ajar.residents.wake.ending import Ended, end
 from ajar.residents.wake.opening import opening
 from ajar.residents.wake.steps import take_steps
 from ajar.residents.wakes import Cause, Destination, Wake
+
+
+class Paused(AjarError):
+    def __init__(self, by: str) -> None:
+        super().__init__(f"The house is paused, by {by}. Nobody wakes until `ajar resume`.")
 
 
 async def wake(resident: Resident, cause: Cause, said: str = "") -> Ended:
@@ -37,6 +43,8 @@ async def recover(resident: Resident) -> None:
 
 
 async def _begin(tx: Transaction, resident: Resident, cause: Cause, said: str) -> Wake:
+    if by := await resident.council.paused_by(tx):
+        raise Paused(by)
     key, mark = resident.key, await room.mark(tx)
     destination: Destination = "room"
     if not said and await consults.waiting_for(tx, key):

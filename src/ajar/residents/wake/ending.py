@@ -1,6 +1,6 @@
 """Ends a wake from what the record holds, so that it is the same after a kill as without one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 from ajar.house.audit import alarms, calls, record
@@ -43,13 +43,20 @@ async def end(resident: Resident, wake: Wake, unfinished: str | None = None) -> 
             text = unfinished
         elif unfinished:
             await memory.write(tx, wake, unfinished)
+        paused = await resident.council.paused_by(tx) is not None
+        if paused and wake.destination == "room":
+            wake = replace(wake, destination="journal")
         alarm = f"unparsed:{resident.key}"
         if ending == "unparsed":
             await alarms.sound(tx, alarm, _UNREADABLE.format(resident.name, resident.model.name))
         elif ending not in ("fault", "interrupted"):
             await alarms.clear(tx, alarm)
             await _settle(tx, resident, wake, text, cut_off=ending == "ceiling")
-        posted = text is not None and await _deliver(tx, resident, wake, text)
+            if not (paused and ending == "spoke"):  # or they wait, since no member gets this answer
+                await room.settle(tx, wake.id)
+        posted = False
+        if text is not None and not (paused and confidant):
+            posted = await _deliver(tx, resident, wake, text)
         await wakes.end(tx, wake, ending, text, await room.mark(tx) if posted else None)
         steps = await wakes.steps(tx, wake)
         if text and ending == "refused":
@@ -79,7 +86,6 @@ async def _settle(
     tx: Transaction, resident: Resident, wake: Wake, text: str | None, *, cut_off: bool
 ) -> None:
     """All that she was shown has now been before a model that answered."""
-    await room.settle(tx, wake.id)
     for kind, id_ in await wakes.shown(tx, wake):
         match kind:
             case "plaza":

@@ -32,7 +32,9 @@ _STRAY_CALL = re.compile(
 async def take_steps(her: Resident, wake: Wake, talk: Conversation, allowed: int) -> str | None:
     """Returns what she had said along the way, if a ceiling stopped her."""
     engine, talk = her.model.engine, replace(talk, spent=allowed == 0)
-    while step := await _calling(her, wake, talk):
+    while not await _paused(her) and (step := await _calling(her, wake, talk)):
+        if await _paused(her):
+            break
         warned = allowed == 0 and bool(talk.rounds)
         talk = replace(talk, rounds=(*talk.rounds, await _round(her, wake, talk, step, allowed)))
         allowed = max(allowed - len(step.calls), 0)
@@ -40,6 +42,11 @@ async def take_steps(her: Resident, wake: Wake, talk: Conversation, allowed: int
             along_the_way = (spoken_part(done.step.text) for done in talk.rounds)
             return "\n\n".join(dict.fromkeys(filter(None, along_the_way)))
     return None
+
+
+async def _paused(her: Resident) -> bool:
+    async with her.db.read() as tx:
+        return await her.council.paused_by(tx) is not None
 
 
 async def _calling(her: Resident, wake: Wake, talk: Conversation) -> Step | None:
