@@ -44,6 +44,7 @@ def sense(settings: Settings, *_: object) -> Sense[Fetched]:
         ],
         seconds=settings.headlines_seconds,
         reading=Fetched,
+        on_the_web=True,
         tell=tell,
     )
 

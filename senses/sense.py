@@ -43,6 +43,8 @@ class Sense(Generic[R]):
     tell: Callable[[list[R]], Ready | Empty]
     """Given the readings of one source after another, each one's newest first."""
     keep: int = 1
+    on_the_web: bool = False
+    """Then `ajar doctor` tries each source."""
 
     async def readings(self, tx: Transaction, source: Source[R]) -> list[R]:
         return [self.reading.model_validate_json(b) for b in await kept.readings(tx, source.key)]

@@ -72,6 +72,7 @@ def sense(settings: Settings, *_: object) -> Sense[Weather]:
         sources=sources,
         seconds=settings.weather_seconds,
         reading=Weather,
+        on_the_web=True,
         tell=lambda readings: tell(readings[0]),
     )
 

@@ -6,6 +6,7 @@ from ajar.house.errors import AjarError
 from ajar.senses.powerline import CAPTURE_RATE
 
 CAPTURE_SECONDS = 10
+LOWEST_TUNED_MHZ = 24
 _USB_PACKET = 512
 _SETTLING_BYTES = 256 * _USB_PACKET
 _ACCESS, _BUSY = -3, -6  # libusb's codes
@@ -30,6 +31,8 @@ def capture(mhz: float, gain_db: float) -> bytes:
     try:
         with closing(stick):
             stick.sample_rate = CAPTURE_RATE
+            if mhz < LOWEST_TUNED_MHZ:
+                stick.set_direct_sampling("q")  # the branch that sticks made for it have wired
             stick.center_freq = mhz * 1e6
             stick.gain = gain_db  # automatic gain would flatten the very swell that is measured
             # One read, because samples are lost between two, and with them the mains phase.

@@ -4,7 +4,6 @@ import pytest
 
 from ajar.council import seats
 from ajar.council.turn.steering import steering_turn
-from ajar.engines.caller import Model
 from ajar.engines.engine import Sampling
 from ajar.engines.loading import loaded
 from ajar.house.audit.outcomes import Fault
@@ -12,7 +11,7 @@ from ajar.house.errors import UsageError
 from ajar.house.prompts.prompt import note, system, user
 from ajar.residents.wake import wake
 from simulation.scripted import make_nova
-from tests.council.story import entries, rows
+from tests.council.story import rows
 from tests.residents.living import on_server, set_up
 from tests.residents.mind import KEY, Raw, serving
 
@@ -47,11 +46,19 @@ async def test_novas_executive_can_think_and_turn_the_dial_on_it(her_db, home, s
     assert KEY in str(server.headers[0])
 
 
-async def test_with_no_prices_set_the_daily_ceiling_still_holds(her_db, home, server, claude):
-    capped = Model("far", claude.settings.model_copy(update={"daily_dollars": 0.01}), claude.engine)
-    await steering_turn(seated(her_db, home, capped))
-    assert server.requests == []
-    assert "ceiling of $0.01" in (await entries(her_db, "fault"))[0]["cause"]
+@pytest.mark.parametrize(
+    ("section", "told"),
+    [
+        ('api = "anthropic"\nname = "c"', "needs input_price and output_price"),
+        ('url = "https://127.0.0.1/v1"\nkey_env = "K"', "needs input_price and output_price"),
+        ('url = "http://127.0.0.1/v1"\ndaily_dollars = 0.0001', "daily_dollars needs input_price"),
+    ],
+)
+async def test_a_ceiling_needs_a_real_price(home, clock, section, told):
+    home.settings_file.write_text(f"[models.far]\n{section}")
+    with pytest.raises(UsageError, match=told):
+        async with loaded(home, home.settings(), ["far"], {}, clock):
+            pass
 
 
 async def test_a_classifiers_stop_is_a_fault_and_not_her_no(server, claude):

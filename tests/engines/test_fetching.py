@@ -11,6 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from ajar.engines.fetching import _pick_gguf
+from ajar.engines.gguf_names import parts_of
+from ajar.house.settings.models import ModelSettings
+
 COMMIT = "a" * 40
 FETCH = """
 import logging, sys
@@ -112,3 +116,19 @@ def test_weights_of_an_unknown_family_are_refused_before_they_are_fetched(hub):
     hub.files["model.safetensors"] = b"gigabytes"
     assert "Set `repo` to a repository of GGUF files" in hub.fetch()
     assert not any(path.endswith("safetensors") for path in hub.asked)
+
+
+@pytest.mark.parametrize(
+    "side", ["mtp-m-Q4_0.gguf", "dflash-m-Q4_0.gguf", "a-draft-Q4_0.gguf", "mmproj-m-Q4_0.gguf"]
+)
+def test_a_file_that_only_helps_a_model_is_never_picked(side):
+    names = [side, "m-BF16.gguf", "m-Q4_K_M.gguf"]
+    assert _pick_gguf("o/m", names, ModelSettings(repo="o/m")) == "m-Q4_K_M.gguf"
+    assert _pick_gguf("o/m", names, ModelSettings(repo="o/m", file=side)) == side
+
+
+def test_a_model_in_parts_is_fetched_whole_and_keeps_its_names(hub):
+    hub.files = {f"m-Q4_0-0000{n}-of-00002.gguf": b"part %d" % n for n in (2, 1)}
+    first = Path(hub.fetch())
+    assert [first.with_name(n).read_bytes() for n in parts_of(first.name)] == [b"part 1", b"part 2"]
+    assert Path(hub.fetch()) == first

@@ -29,7 +29,13 @@ async def test_speech_is_a_plain_completion_with_standard_fields(engine, model_s
     answer = await engine.speak(ask(), Sampling())
 
     assert answer.raw == "Good day."
-    assert set(model_server.requests[0]) == {"model", "messages", "max_tokens", "temperature"}
+    assert set(model_server.requests[0]) == {
+        "model",
+        "messages",
+        "max_tokens",
+        "temperature",
+        "reasoning_effort",
+    }
 
 
 async def test_the_dial_is_a_schema_of_the_possible_moves(engine, model_server, script):

@@ -102,7 +102,8 @@ class MindServer(ThreadingHTTPServer):
 
     def section(self, api, **more):
         if api == "anthropic":
-            return {"api": api, "url": self.url, "name": "far-1", **more}
+            prices = {"input_price": 3.0, "output_price": 15.0}
+            return {"api": api, "url": self.url, "name": "far-1", **prices, **more}
         return {"url": f"{self.url}/v1", "name": "far-1", **more}
 
     def answer(self, path, request):

@@ -140,6 +140,12 @@ async def test_the_radio_says_why_it_is_broken_and_recovers_when_plugged_in(home
     assert "Heard at 2026-01-01 12:00 UTC. The grid ran at 60.0" in whole(stale)
 
 
+async def test_below_the_tuners_range_the_radio_samples_directly(home, db, stick):
+    (stick / "air").write_bytes(mains.capture(np.random.default_rng(1), 60.02, {2: 0.1}, 11))
+    await polled(channel.sense(SensesSettings(powerline="rtlsdr", radio_mhz=7), home), db)
+    assert json.loads((stick / "set").read_text())["direct_sampling"] == 2
+
+
 def reading(hz, snr_db=40, **levels):
     harmonics = [Harmonic(order=1, level_db=0, snr_db=snr_db)] + [
         Harmonic(order=int(name[1:]), level_db=db, snr_db=snr_db + db)

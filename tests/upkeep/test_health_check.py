@@ -44,7 +44,7 @@ def dump(home):
 
 
 def failures(checks):
-    return {c.check: c.detail for c in checks if not c.ok and c.check != "service"}
+    return {c.check: c.detail for c in checks if not c.ok}
 
 
 async def nothing(*_):
@@ -140,13 +140,14 @@ async def test_doctor_names_a_missing_adapter_and_an_unreadable_culture(home, db
     assert "ajar bake" in failed["doorstep"] and "Save it again as UTF-8" in failed["culture"]
 
 
-def test_doctor_on_a_sound_house_misses_only_the_service(home, model_server, guild, ajar):
+def test_doctor_on_a_sound_house_passes_and_says_that_it_has_no_service(
+    home, model_server, guild, ajar
+):
     home.settings_file.write_text(model_server.toml())
     guild.configure(home)
-    checks = json.loads(ajar("doctor", "--json", expect=1).stdout)
+    checks = json.loads(ajar("doctor", "--json").stdout)
     assert set(DOORS) < {check["check"] for check in checks}
-    (failed,) = (check for check in checks if not check["ok"])
-    assert "will not survive a reboot. Run `ajar service install`" in failed["detail"]
+    assert "will not survive a reboot" in checks[-1]["detail"]
     assert not model_server.requests and "GET /gateway" not in guild.rest.requests
 
 
@@ -189,13 +190,13 @@ async def test_doctor_asks_anthropic_where_the_engine_would(home, monkeypatch, e
 
     async def answered(url, headers, setting):
         asked.append((url, headers["x-api-key"]))
-        return 200
+        return 200, b""
 
-    monkeypatch.setattr(models, "status_of", answered)
+    monkeypatch.setattr(models, "answer_of", answered)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "key")
     home.settings_file.write_text(
         f'[models.default]\napi = "anthropic"\nname = "c"\nurl = "http://127.0.0.1:1{ending}"\n'
-        '[residents.sage]\nmodel = "default"'
+        "input_price = 3.0\noutput_price = 15.0"
     )
     assert "model default" not in failures(await doctor.examine(home))
     assert asked == [("http://127.0.0.1:1/v1/models", "key")]

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from ajar.engines.engine import Answer, Engine, size
+from ajar.engines.reasoning import spoken_part as spoken_part
 from ajar.engines.servers.engine import ANSWER_TOKENS
 from ajar.engines.tools import Step
 from ajar.house.audit import alarms, calls, record, spend
@@ -15,9 +16,6 @@ from ajar.house.settings.models import ModelSettings
 
 Reading = tuple[Outcome, Mapping[str, object]]
 """What an answer amounts to, and any detail to keep beside it."""
-
-_REASONING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
-_END_MARKERS = re.compile(r"(?:<\|\w+\|>|</s>|<end_of_turn>)\s*\Z")
 
 
 @dataclass(frozen=True)
@@ -31,11 +29,6 @@ class Model:
     def price(self, prompt_tokens: float, output_tokens: int) -> float:
         read, written = self.settings.prices or (0, 0)
         return (prompt_tokens * read + output_tokens * written) / 1e6
-
-
-def spoken_part(raw: str) -> str:
-    """An output less the reasoning block and the end marker that some servers leave on it."""
-    return _END_MARKERS.sub("", _REASONING.sub("", raw)).strip()
 
 
 async def call(
@@ -64,8 +57,13 @@ async def call(
                 cost = model.price(billed or answer.prompt_tokens, answer.output_tokens)
             await spend.add(tx, held_at, model.name, cost - held)
         if isinstance(answer, Fault):
-            await _record_fault(tx, number, model, question, answer)
-            return answer
+            return await _record_fault(tx, number, model, question, answer)
+        if answer.cut and not spoken_part(answer.raw):
+            fault = Fault(
+                "it spent all its tokens on thinking. Turn its thinking off where it is served, "
+                f"or raise models.{model.name}.context."
+            )
+            return await _record_fault(tx, number, model, question, fault, answer.raw)
         tokens = [answer.prompt_tokens, answer.reused_tokens, answer.output_tokens]
         cut = {"cut": "the harness's limit"} if answer.cut else {}
         await calls.end(
@@ -101,10 +99,17 @@ async def _hold(tx: Transaction, model: Model, question: Question) -> float | Fa
 
 
 async def _record_fault(
-    tx: Transaction, number: int, model: Model, question: Question, fault: Fault
-) -> None:
+    tx: Transaction,
+    number: int,
+    model: Model,
+    question: Question,
+    fault: Fault,
+    raw: str | None = None,
+) -> Fault:
     occasion = question.occasion
-    await calls.end(tx, number, question.seat, fault, provenance={"model": model.name})
+    await calls.end(
+        tx, number, question.seat, fault, raw=raw or None, provenance={"model": model.name}
+    )
     await record.append(
         tx,
         record.Kind.FAULT,
@@ -114,14 +119,20 @@ async def _record_fault(
         body={"cause": fault.cause},
     )
     await alarms.sound(tx, f"model:{model.name}", f"The model {model.name} failed: {fault.cause}")
+    return fault
+
+
+def is_named(wanted: str, reported: str) -> bool:
+    """Providers answer for an alias with a dated snapshot, and Ollama adds its default tag."""
+    ending = r"(-\d{4}-?\d\d-?\d\d|:latest)?"
+    return bool(re.fullmatch(re.escape(wanted) + ending, reported, re.IGNORECASE))
 
 
 async def _check_identity(tx: Transaction, model: Model, answer: Answer) -> None:
     wanted, reported = model.settings.name, answer.provenance.get("reported_model")
     if not (wanted and isinstance(reported, str)):
         return
-    # Providers answer for an alias with a dated snapshot, and Ollama adds its default tag.
-    if re.fullmatch(rf"{re.escape(wanted)}(-\d{{4}}-?\d\d-?\d\d|:latest)?", reported, re.I):
+    if is_named(wanted, reported):
         await alarms.clear(tx, f"wrong-model:{model.name}")
     else:
         await alarms.sound(

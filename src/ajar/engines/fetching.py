@@ -16,6 +16,7 @@ import huggingface_hub as hub
 import platformdirs
 
 from ajar.engines.families import family_of
+from ajar.engines.gguf_names import is_quantised_as, models_among, parts_of
 from ajar.house.errors import AjarError
 from ajar.house.settings.models import ModelSettings
 from ajar.house.text import one_line
@@ -49,7 +50,7 @@ def fetch(model: ModelSettings) -> Path:
         with _fetching(repo):
             if not target.exists():
                 _fetch(repo, model, target)
-    return target
+    return target.resolve()
 
 
 def fetch_files(repo: str, names: list[str]) -> None:
@@ -89,9 +90,12 @@ def _fetch(repo: str, model: ModelSettings, target: Path) -> None:
     source = target.parent / "source"
     weights = fnmatch.filter(names, "model*.safetensors")
     if model.file or not weights:
-        name = _pick_gguf(repo, names, model)
-        _download(repo, [name], source, converts=False)
-        (source / name).replace(target)
+        first, *others = parts_of(_pick_gguf(repo, names, model))
+        _download(repo, [first, *others], source, converts=False)
+        if others:  # llama.cpp finds them by the first one's name
+            target.symlink_to(Path(source.name, first))
+        else:
+            (source / first).replace(target)
         return
     if "config.json" not in names or "tokenizer.json" not in names:
         raise AjarError(f"{repo} has no config.json or tokenizer.json. Name a GGUF repository.")
@@ -119,17 +123,16 @@ def _fetch(repo: str, model: ModelSettings, target: Path) -> None:
 
 
 def _pick_gguf(repo: str, names: list[str], model: ModelSettings) -> str:
-    files = [n for n in names if n.endswith(".gguf") and "mmproj" not in n and "-of-0" not in n]
+    files = models_among(names)
+    if model.file in names:
+        return parts_of(model.file)[0]
     if not files:
-        raise AjarError(f"{repo} has neither safetensors weights nor a GGUF model in one file.")
-    if model.file:
-        matches = [n for n in files if n == model.file]
-    elif len(files) == 1 and not model.quantisation:
+        raise AjarError(f"{repo} has neither safetensors weights nor a GGUF model.")
+    kinds = [model.quantisation] if model.quantisation else ["Q4_0", "Q4_K_M", "Q8_0"]
+    matches = [name for kind in kinds for name in files if is_quantised_as(name, kind)]
+    if len(files) == 1 and not model.quantisation:
         matches = files
-    else:
-        kinds = [model.quantisation] if model.quantisation else ["Q4_0", "Q4_K_M", "Q8_0"]
-        matches = [n for kind in kinds for n in files if n.upper().endswith(f"{kind}.GGUF")]
-    if not matches:
+    if model.file or not matches:
         raise AjarError(f"Set the model's `file` to one of those in {repo}: {', '.join(files)}.")
     return matches[0]
 

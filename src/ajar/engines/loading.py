@@ -6,14 +6,13 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from ajar.engines.caller import Model
-from ajar.engines.engine import Engine
+from ajar.engines.gguf_names import parts_of
 from ajar.engines.servers.engine import ServerEngine
 from ajar.engines.tools import ToolEngine
 from ajar.house.clock import Clock
 from ajar.house.errors import UsageError
 from ajar.house.home import Home
 from ajar.house.settings import Settings
-from ajar.house.settings.models import ModelSettings
 
 
 def model_files(home: Home, settings: Settings, names: Iterable[str]) -> dict[str, Path]:
@@ -40,7 +39,7 @@ async def loaded(
     async with AsyncExitStack() as stack:
         models = {}
         for name in sorted(set(names) - set(files)):
-            engine = _on_server(home, name, settings.models[name], clock)
+            engine = ServerEngine(settings.models[name], checked_key(home, settings, name), clock)
             stack.push_async_callback(engine.close)
             models[name] = Model(name, settings.models[name], engine)
         for file in {file.resolve() for file in files.values()}:
@@ -49,7 +48,10 @@ async def loaded(
 
             sharing = {n: settings.models[n] for n in files if files[n].resolve() == file}
             widest = max(sharing.values(), key=lambda model: model.context)
-            worker = await asyncio.to_thread(Worker, file, widest)
+            # A model's other parts lie beside its link, and not beside what that points to.
+            named = files[min(sharing)]
+            named = named if len(parts_of(named.name)) > 1 else file
+            worker = await asyncio.to_thread(Worker, named, widest)
             for name, model in sharing.items():
                 models[name] = Model(name, model, LlamaEngine(worker, model))
                 stack.push_async_callback(models[name].engine.close)
@@ -67,7 +69,14 @@ def with_tools(model: Model) -> ToolEngine:
     return LlamaToolUse(model.engine, model.settings.temperature)
 
 
-def _on_server(home: Home, name: str, model: ModelSettings, clock: Clock) -> Engine:
+def checked_key(home: Home, settings: Settings, name: str) -> str | None:
+    """The key of a model on a server, once it is clear that it may be spent."""
+    model = settings.models[name]
+    if model.may_charge and model.prices is None:
+        raise UsageError(
+            f"models.{name} needs input_price and output_price, in dollars per million tokens, "
+            "or its daily ceiling cannot hold. Set both to 0 if it is free."
+        )
     variable = model.key_name
     key = home.secret(variable) if variable else None
     if variable and key is None:
@@ -75,4 +84,4 @@ def _on_server(home: Home, name: str, model: ModelSettings, clock: Clock) -> Eng
             f"models.{name} needs a key in {variable}, which is not set. "
             f"Add it to {home.secrets_file}."
         )
-    return ServerEngine(model, key, clock)
+    return key

@@ -1,14 +1,20 @@
 """The models that seats and residents run on, and the ways of measuring one."""
 
+import difflib
+import json
 import os
+from contextlib import suppress
 from functools import partial
 
+from ajar.engines.caller import is_named
+from ajar.engines.loading import checked_key
 from ajar.features.feature import Check, Feature
 from ajar.house.errors import AjarError
 from ajar.house.home import Home
 from ajar.house.settings import Settings
 from ajar.house.settings.models import ModelSettings
-from ajar.upkeep.reachable import status_of
+from ajar.house.text import one_line
+from ajar.upkeep.reachable import answer_of
 
 
 def checks(home: Home, settings: Settings) -> dict[str, Check]:
@@ -18,27 +24,43 @@ def checks(home: Home, settings: Settings) -> dict[str, Check]:
 
     async def check(name: str) -> str:
         idle = "" if name in used else " No seat or resident uses it."
-        return await _model(home, name, settings.models[name]) + idle
+        return await _model(home, settings, name) + idle
 
     named = [name for name in settings.models if name in used or name != "default"]
     return {f"model {name}": partial(check, name) for name in named}
 
 
-async def _model(home: Home, name: str, model: ModelSettings) -> str:
+async def _model(home: Home, settings: Settings, name: str) -> str:
+    model = settings.models[name]
     if model.local:
         return _weights(home, name, model)
-    url, variable = model.base_url, model.key_name
-    key = home.secret(variable) if variable else None
-    if variable and key is None:
-        raise AjarError(f"{variable} is not set. Add it to {home.secrets_file}.")
+    url, key = model.base_url, checked_key(home, settings, name)
     if model.api == "anthropic":
         url, headers = f"{url}/v1", {"x-api-key": str(key), "anthropic-version": "2023-06-01"}
     else:
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-    status = await status_of(f"{url}/models", headers, f"models.{name}.url")
+    status, body = await answer_of(f"{url}/models", headers, f"models.{name}.url")
     if status in (401, 403):
-        raise AjarError(f"Its server refuses the key. Correct {variable or 'or set key_env'}.")
-    return "Its server answers."
+        raise AjarError(
+            f"Its server refuses the key. Correct {model.key_name or 'or set key_env'}."
+        )
+    listed = _listed(body) if status == 200 else []
+    if model.name and listed and not any(is_named(model.name, one) for one in listed):
+        near = difflib.get_close_matches(model.name, listed, 5, cutoff=0)
+        raise AjarError(
+            f"Its server does not list {model.name}. "
+            f"Set models.{name}.name to one that it has, such as {one_line(', '.join(near), 200)}."
+        )
+    return f"Its server answers. `ajar probe model {name}` tries it."
+
+
+def _listed(body: bytes) -> list[str]:
+    """The names of all its models, or none if it does not give them all."""
+    with suppress(ValueError, KeyError, TypeError):
+        listing = json.loads(body)
+        names = [str(model["id"]).removeprefix("models/") for model in listing["data"]]
+        return [] if listing.get("has_more") else names
+    return []
 
 
 def _weights(home: Home, name: str, model: ModelSettings) -> str:

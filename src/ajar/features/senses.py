@@ -1,12 +1,17 @@
 """The senses: a channel for each, and a poll for each that has sources."""
 
 from functools import partial
+from typing import Any
 
-from ajar.features.feature import Context, Feature, Running, Task
+from ajar.features.feature import Check, Context, Feature, Running, Task
 from ajar.house.channel import Channel
+from ajar.house.clock import Clock
+from ajar.house.errors import AjarError
+from ajar.house.home import Home
+from ajar.house.settings import Settings
 from ajar.senses import catalog
 from ajar.senses.polling import keep_polling
-from ajar.senses.sense import Sense, SenseChannel
+from ajar.senses.sense import Sense, SenseChannel, Source
 
 
 async def channels(house: Context) -> list[Channel]:
@@ -22,10 +27,29 @@ def tasks(house: Running) -> dict[str, Task]:
     }
 
 
+def checks(home: Home, settings: Settings) -> dict[str, Check]:
+    clock = Clock()
+
+    async def check(source: Source[Any]) -> str:
+        try:
+            await source.fetch(None, clock.now())
+        except AjarError as error:
+            raise AjarError(f"{source.label}: {error}") from None
+        return f"{source.label} answers."
+
+    return {
+        f"{sense.name} {number}": partial(check, source)
+        for sense in catalog.senses(home, settings, clock)
+        if isinstance(sense, Sense) and sense.on_the_web
+        for number, source in enumerate(sense.sources, 1)
+    }
+
+
 FEATURE = Feature(
     validate=catalog.settings_of,
     channels=channels,
     tasks=tasks,
+    checks=checks,
     tools=["culture"],
     commands=["sense"],
     slash_commands=["culture"],

@@ -56,6 +56,8 @@ async def _disk(home: Home) -> str:
 
 async def _service(home: Home) -> str:
     unit = service.service_of(home)
+    if not unit.file.exists():
+        return "Until you run `ajar service install`, the house will not survive a reboot."
     if wrong := service.shortcoming(unit):
         raise AjarError(
             f"{wrong}. The house will not survive a reboot. Run `ajar service install`."

@@ -6,19 +6,21 @@ ANSWER_SECONDS = 10
 
 
 async def status_of(url: str, headers: dict[str, str], key: str) -> int:
-    """`key` is the setting that holds the address."""
+    return (await answer_of(url, headers, key))[0]
+
+
+async def answer_of(url: str, headers: dict[str, str], key: str) -> tuple[int, bytes]:
+    """Its status and body. `key` is the setting that holds the address."""
     import httpx  # slow to import
 
     host = httpx.URL(url).netloc.decode()
     try:
-        async with (
-            httpx.AsyncClient(timeout=ANSWER_SECONDS) as client,
-            client.stream("GET", url, headers=headers) as response,
-        ):
-            status = response.status_code
+        async with httpx.AsyncClient(timeout=ANSWER_SECONDS) as client:
+            response = await client.get(url, headers=headers)
+        status, body = response.status_code, response.content
     except httpx.HTTPError as error:
         cause = str(error) or type(error).__name__
         raise AjarError(f"Cannot reach {host} ({cause}). Check that it is up, and {key}.") from None
     if status >= 500 and status != 501:  # a server need not list its models
         raise AjarError(f"{host} answers HTTP {status}. Try again later, or see its log.")
-    return status
+    return status, body

@@ -67,6 +67,7 @@ def launchd(
             "KeepAlive": {"SuccessfulExit": False},
             "ThrottleInterval": RESTART_SECONDS,
             "ExitTimeOut": STOP_SECONDS,
+            "ProcessType": "Interactive",  # any other has its processor and disk throttled
             "Umask": 0o077,
             "StandardErrorPath": str(folder / "ajar.log"),
         }

@@ -26,6 +26,8 @@ class Library:
                 return len(GAINS)
             case "set_sample_rate" | "set_center_freq" | "set_tuner_gain_mode" | "set_tuner_gain":
                 self.set[name.removeprefix("set_")] = arguments[0]
+            case "set_direct_sampling":
+                self.set["direct_sampling"] = arguments[0]
             case "read_sync":
                 buffer, wanted, count = arguments
                 air = (FOLDER / "air").read_bytes()[:wanted]

@@ -2,7 +2,7 @@
 
 import itertools
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import llama_cpp
@@ -15,6 +15,10 @@ from ajar.engines.llama.weights import Weights
 from ajar.house.errors import AjarError
 
 STRANDS = 64
+RECURRENT_STRANDS = 16
+"""Each has a state of its own, which can take 50 MB."""
+CHECKPOINT_TOKENS = 32
+"""A shorter start is read again, and not kept."""
 BATCH_TOKENS = 256
 
 
@@ -47,7 +51,12 @@ class Cache:
         options = llama_cpp.llama_context_default_params()
         options.n_ctx = cells
         options.n_batch = options.n_ubatch = BATCH_TOKENS
-        options.n_seq_max = options.n_outputs_max = STRANDS
+        self.rewinds = not weights.is_recurrent
+        """Whether a strand can be cut back without reading anything again."""
+        self.size = STRANDS if self.rewinds else RECURRENT_STRANDS
+        self._twins = weights.has_window
+        options.n_seq_max = options.n_outputs_max = self.size * (1 + self._twins)
+        options.swa_full = True
         options.n_threads = options.n_threads_batch = threads
         options.kv_unified = True
         context = llama_cpp.llama_init_from_model(weights.model, options)
@@ -62,7 +71,7 @@ class Cache:
         self._memory = memory
         self._vocabulary_size = weights.vocabulary_size
         self._batch = llama_cpp.llama_batch_init(BATCH_TOKENS, 0, 1)
-        self._strands = [Strand(n) for n in range(STRANDS)]
+        self._strands = [Strand(n) for n in range(self.size)]
         self._uses = itertools.count(1)
         self._decoded = 0
         self.stopping = threading.Event()
@@ -70,12 +79,14 @@ class Cache:
     def read(self, steps: list[Step]) -> tuple[Strand, int]:
         """A busy strand that holds `steps`, with logits, and how many tokens it got for free."""
         before = self._decoded
+        if not self.rewinds:
+            self._keep_shared_start(steps[:-1])
         strand = self._fork(steps[:-1])  # the last token is decoded again, for its logits
         try:
             rest = steps[len(strand.steps) :]
             for is_token, run in itertools.groupby(rest, lambda step: isinstance(step, int)):
                 if is_token:
-                    self.feed([(strand, [step for step in run if isinstance(step, int)])])
+                    self.feed([(strand, _tokens(run))])
                 else:
                     self._add_lines(strand, next(s for s in run if not isinstance(s, int)))
         except BaseException:
@@ -101,9 +112,20 @@ class Cache:
         return np.ctypeslib.as_array(pointer, (self._vocabulary_size,))
 
     def rewind(self, strand: Strand, length: int) -> None:
-        strand.steps = strand.steps[:length]
-        strand.position = _position(strand.steps)
-        llama_cpp.llama_memory_seq_rm(self._memory, strand.id, strand.position, -1)
+        kept = strand.steps[:length]
+        if self.rewinds or length in (0, len(strand.steps)):
+            strand.steps, strand.position = kept, _position(kept)
+            for sequence in (strand.id, strand.id + self.size)[: 1 + self._twins]:
+                llama_cpp.llama_memory_seq_rm(self._memory, sequence, strand.position, -1)
+        else:
+            self.rewind(strand, 0)
+            self._copy(*self._longest_start(kept), strand)
+            self.feed([(strand, _tokens(kept[len(strand.steps) :]))])
+
+    def checkpoint(self, strand: Strand) -> None:
+        """Makes it cheap to rewind to where the strand stands now."""
+        if not self.rewinds:
+            self.release(self._fork(strand.steps))
 
     def release(self, strand: Strand) -> None:
         """What it holds stays for later prompts, until the room is needed."""
@@ -111,7 +133,7 @@ class Cache:
 
     def clear(self) -> None:
         llama_cpp.llama_memory_clear(self._memory, False)
-        self._strands = [Strand(n) for n in range(STRANDS)]
+        self._strands = [Strand(n) for n in range(self.size)]
 
     def close(self) -> None:
         llama_cpp.llama_batch_free(self._batch)
@@ -119,10 +141,8 @@ class Cache:
 
     def _fork(self, steps: list[Step], *, is_line: bool = False) -> Strand:
         """A busy strand that holds as much of the start of `steps` as any strand does."""
-        lengths = {strand: _common(strand.steps, steps) for strand in self._strands}
-        source = max(lengths, key=lambda strand: (lengths[strand], not strand.busy))
-        shared = lengths[source]
-        free = not source.busy and source.is_line == is_line
+        source, shared = self._longest_start(steps)
+        free = self.rewinds and not source.busy and source.is_line == is_line
         # A strand that is mostly this prompt is taken over, and not left behind to go stale.
         mostly = len(source.steps) if is_line else 0.7 * len(source.steps)
         if free and shared >= mostly:
@@ -134,11 +154,42 @@ class Cache:
                 raise Full
             strand = min(idle, key=lambda s: (bool(s.steps), s.last_used))
             self.rewind(strand, 0)
-            strand.steps = steps[:shared]
-            strand.position = _position(strand.steps)
-            llama_cpp.llama_memory_seq_cp(self._memory, source.id, strand.id, 0, strand.position)
+            self._copy(source, shared, strand)
         strand.busy, strand.is_line = True, is_line
         return strand
+
+    def _longest_start(self, steps: list[Step]) -> tuple[Strand, int]:
+        """A recurrent state is of use only whole."""
+        lengths = {strand: _common(strand.steps, steps) for strand in self._strands}
+        if not self.rewinds:
+            lengths = {strand: n if n == len(strand.steps) else 0 for strand, n in lengths.items()}
+        source = max(lengths, key=lambda strand: (lengths[strand], not strand.busy))
+        return source, lengths[source]
+
+    def _copy(self, source: Strand, length: int, empty: Strand) -> None:
+        if length:
+            empty.steps = source.steps[:length]
+            empty.position = _position(empty.steps)
+            llama_cpp.llama_memory_seq_cp(self._memory, source.id, empty.id, 0, empty.position)
+            self._hold(empty)
+            if not self.rewinds:
+                source.last_used = next(self._uses)
+
+    def _keep_shared_start(self, steps: list[Step]) -> None:
+        """What two prompts begin with is likely to begin a third, so its state is kept."""
+        shared = max(_common(strand.steps, steps) for strand in self._strands)
+        if shared - self._longest_start(steps)[1] >= CHECKPOINT_TOKENS:
+            strand = self._fork(steps[:shared])
+            try:
+                self.feed([(strand, _tokens(steps[len(strand.steps) : shared]))])
+            finally:
+                self.release(strand)
+
+    def _hold(self, strand: Strand) -> None:
+        """llama.cpp overwrites tokens that have left a sliding window, unless two sequences hold
+        them. A later prompt that shares only their start still needs them."""
+        if self._twins:
+            llama_cpp.llama_memory_seq_cp(self._memory, strand.id, strand.id + self.size, -1, -1)
 
     def _add_lines(self, strand: Strand, lines: Lines) -> None:
         """Reads each line in a strand of its own, then joins them all into `strand`."""
@@ -160,6 +211,7 @@ class Cache:
                 self.release(branch)
         strand.steps.append(lines)
         strand.position = _position(strand.steps)
+        self._hold(strand)
 
     def _decode(self, entries: Sequence[tuple[Strand, int, bool]]) -> None:
         batch = self._batch
@@ -176,6 +228,8 @@ class Cache:
             strand.steps.append(token)
             strand.position += 1
             strand.row = row
+        for strand in positions:
+            self._hold(strand)
         self._decoded += len(entries)
 
     def _evict(self) -> None:
@@ -183,6 +237,10 @@ class Cache:
         if not idle:
             raise Full
         self.rewind(min(idle, key=lambda strand: strand.last_used), 0)
+
+
+def _tokens(steps: Iterable[Step]) -> list[int]:
+    return [step for step in steps if isinstance(step, int)]
 
 
 def _position(steps: list[Step]) -> int:

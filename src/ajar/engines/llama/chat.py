@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any
 
@@ -16,6 +18,9 @@ Lines = tuple[tuple[int, ...], ...]
 Step = int | Lines
 
 _SLOT = re.compile("\ue000(\\d+)\ue001")
+_ANSWER = "\ue002"
+_THOUGHT_OPENED = re.compile(r"<think>\s*\Z")
+_THOUGHT_CLOSED = re.compile(r"(</think[\w:]*>|<channel\|>|<\|END_THINKING\|>)\s*\Z")
 
 
 class Chat:
@@ -58,9 +63,35 @@ class Chat:
 
     def frame(self, roles: Sequence[Role], tools: Sequence[Mapping[str, object]] = ()) -> str:
         """The template's own text, round a numbered slot for each message."""
-        slots: Any = [{"role": role, "content": f"\ue000{n}\ue001"} for n, role in enumerate(roles)]
-        offered: Any = list(tools) or None
-        return self._template(messages=slots, tools=offered, enable_thinking=False).prompt
+        slots = [{"role": role, "content": f"\ue000{n}\ue001"} for n, role in enumerate(roles)]
+        if roles[0] == "system" and not self._has_system_role:
+            first, second, *rest = slots
+            slots = [second | {"content": f"{first['content']}\n\n{second['content']}"}, *rest]
+        frame = self._render(slots, tools)
+        if _THOUGHT_OPENED.search(frame):
+            return f"{frame}</think>\n\n"
+        if _THOUGHT_CLOSED.search(frame):
+            return frame
+        # Laid out as a past answer, hers begins after any channel or heading for reasoning.
+        answered = self._render([*slots, {"role": "assistant", "content": _ANSWER}], tools)
+        return answered.partition(_ANSWER)[0] if _ANSWER in answered else frame
+
+    @cached_property
+    def _has_system_role(self) -> bool:
+        asked = [{"role": "system", "content": _ANSWER}, {"role": "user", "content": "?"}]
+        with suppress(ValueError):
+            return _ANSWER in self._render(asked, ())
+        return False
+
+    def _render(self, messages: Any, tools: Any) -> str:
+        """Some templates take an empty list of tools for an offer, and some fail without one."""
+        render = partial(self._template, messages=messages, enable_thinking=False)
+        with suppress(TypeError):
+            return render(tools=list(tools) or None).prompt
+        try:
+            return render(tools=list(tools)).prompt
+        except TypeError as error:
+            raise ValueError(error) from None
 
     def _content(self, message: Message) -> list[Step]:
         plain = self._weights.plain
@@ -70,7 +101,9 @@ class Chat:
         steps: list[Step] = []
         for n, (unordered, blocks) in enumerate(runs):
             more = n + 1 < len(runs)
-            if unordered:
+            if unordered and self._weights.is_recurrent:  # it can read only one line after another
+                steps += plain("".join(f"{block}\n" for block in blocks) + "\n" * more)
+            elif unordered:
                 steps.append(tuple(sorted(tuple(plain(f"{block}\n")) for block in blocks)))
                 steps += plain("\n" * more)
             else:

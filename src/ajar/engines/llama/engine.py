@@ -49,7 +49,7 @@ class LlamaEngine:
         ran = await self._run(speech, dice.described())
         if isinstance(ran, Fault):
             return ran
-        raw = b"".join(map(self.weights.piece, speech.tokens)).decode(errors="replace")
+        raw = self.weights.said(speech.tokens)
         return Answer(raw, ran, token_count(steps), len(speech.tokens), speech.reused, speech.cut)
 
     async def choose(self, prompt: Prompt, options: Sequence[str], field: str) -> Answer | Fault:

@@ -3,11 +3,14 @@
 import ctypes
 import hashlib
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import llama_cpp
 
+from ajar.engines.gguf_names import parts_of
 from ajar.engines.llama import library
+from ajar.engines.reasoning import MARKER
 from ajar.house.errors import AjarError
 
 _SPECIAL = llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED
@@ -35,20 +38,19 @@ class Weights:
         self.trained_context = llama_cpp.llama_model_n_ctx_train(model)
         template = llama_cpp.llama_model_chat_template(model, None)
         self.chat_template = (template or b"").decode()
-        if (
-            not template
-            or llama_cpp.llama_model_is_recurrent(model)
-            or llama_cpp.llama_model_is_hybrid(model)
-        ):
+        if not template:
             self.close()
-            raise AjarError(
-                f"{file} has no chat template. Use an instruct or chat model."
-                if not template
-                else f"{file} has recurrent layers, whose cache seats cannot share. "
-                "Run it in llama-server and set the model's url."
-            )
-        with file.open("rb") as stream:
-            self.digest = hashlib.file_digest(stream, "sha256").hexdigest()
+            raise AjarError(f"{file} has no chat template. Use an instruct or chat model.")
+        self.is_recurrent = bool(
+            llama_cpp.llama_model_is_recurrent(model) or llama_cpp.llama_model_is_hybrid(model)
+        )
+        """Some layers keep one state for all that they have read, which cannot be cut back."""
+        self.has_window = llama_cpp.llama_model_n_swa(model) > 0
+        digest = hashlib.sha256()
+        for part in parts_of(file.name):
+            with file.with_name(part).open("rb") as stream:
+                hashlib.file_digest(stream, lambda: digest)
+        self.digest = digest.hexdigest()
         # llama.cpp matches user-defined tokens, such as <think>, even in plain text.
         markers = [
             self.piece(token).decode(errors="ignore")
@@ -75,6 +77,14 @@ class Weights:
         buffer = ctypes.create_string_buffer(1024)
         size = llama_cpp.llama_token_to_piece(self.vocab, token, buffer, len(buffer), 0, special)
         return buffer.raw[:size]
+
+    def said(self, tokens: Iterable[int]) -> str:
+        """Of the control tokens, only those that set reasoning apart are spelt out."""
+        marked = ((token, self.piece(token, special=True)) for token in tokens)
+        pieces = (
+            p if MARKER.fullmatch(p.decode(errors="ignore")) else self.piece(t) for t, p in marked
+        )
+        return b"".join(pieces).decode(errors="replace")
 
     def ends_answer(self, token: int) -> bool:
         return bool(llama_cpp.llama_vocab_is_eog(self.vocab, token))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from ajar.engines.llama.cache import STRANDS, Cache, Full, Strand
+from ajar.engines.llama.cache import Cache, Full, Strand
 from ajar.engines.llama.chat import Chat
 from ajar.engines.llama.drafting import Draft, Pace, draft
 from ajar.engines.llama.jobs import Job, Speech, Weighing, weigh
@@ -21,8 +21,6 @@ from ajar.engines.llama.sampling import Sampler
 from ajar.engines.llama.weights import Weights
 from ajar.house.errors import AjarError
 from ajar.house.settings.models import ModelSettings
-
-MOST_SPEAKING = STRANDS // 4
 
 
 @dataclass
@@ -88,7 +86,7 @@ class Worker:
 
     def _admit(self) -> None:
         """Reads waiting prompts one by one, so that each finds the start it shares cached."""
-        while self._waiting and not self._crowded and len(self._speakers) < MOST_SPEAKING:
+        while self._waiting and not self._crowded and len(self._speakers) < self._cache.size // 4:
             job = self._waiting[0]
             if self._speakers and job.adapter != self.lora.applied:
                 return  # an adapter applies to a whole batch
@@ -109,6 +107,7 @@ class Worker:
         if isinstance(job, Weighing):
             strand, job.reused = self._cache.read(job.steps)
             try:
+                self._cache.checkpoint(strand)
                 job.odds = weigh(self._cache, strand, job.spellings)
             finally:
                 self._cache.release(strand)
@@ -122,6 +121,8 @@ class Worker:
 
     def _step(self) -> None:
         guesses = self._pace.guesses([speaker.draft() for speaker in self._speakers])
+        if not self._cache.rewinds:  # a wrong guess could not be taken back
+            guesses = [[] for _ in guesses]
         guessing = list(zip(self._speakers, guesses, strict=True))
         work = [(s.strand, [s.speech.tokens[-1], *guessed]) for s, guessed in guessing]
         began = time.perf_counter()

@@ -7,6 +7,7 @@ from functools import cached_property
 import anthropic
 from pydantic import BaseModel, ConfigDict, JsonValue
 
+from ajar.engines.reasoning import with_reasoning
 from ajar.engines.servers.api import Api, Ending, Reply, Request, Tokens
 from ajar.engines.servers.text import defused
 from ajar.engines.tools import Conversation, Round, ToolCall, compact
@@ -29,6 +30,7 @@ class _Block(BaseModel):
 
     type: str
     text: str = ""
+    thinking: str = ""
     id: str = ""
     name: str = ""
     input: JsonValue = None
@@ -96,14 +98,17 @@ class API(Api):
         except anthropic.APIConnectionError as error:
             raise self._unreachable(error.__cause__ or error) from None
         message = _Message.model_validate_json(response.http_response.content)
+        if message.stop_reason == "schema_enforcement_failed":
+            raise self._broke_off(message.stop_reason)
         blocks, usage = message.content, message.usage or _Usage()
         text = "".join(block.text for block in blocks if block.type == "text")
+        whole = with_reasoning("".join(block.thinking for block in blocks), text)
         asked = [block for block in blocks if block.type == "tool_use" and "tools" in request]
         stored, reused = usage.cache_creation_input_tokens or 0, usage.cache_read_input_tokens or 0
         fresh = usage.input_tokens
         return Reply(
             text,
-            compact([block.model_dump(exclude_unset=True) for block in blocks]) if asked else text,
+            compact([block.model_dump(exclude_unset=True) for block in blocks]) if asked else whole,
             _ENDINGS.get(message.stop_reason, "finished"),
             message.model,
             None if fresh is None else fresh + stored + reused,

@@ -36,6 +36,14 @@ class TimedOut(ServerError):
     """Not tried again: the server may still be working on it, and charging for it."""
 
 
+class BadRequest(ServerError):
+    """The server would not take the request as it was, and did no work on it."""
+
+    def __init__(self, cause: str, complaint: str) -> None:
+        super().__init__(cause)
+        self.complaint = complaint
+
+
 class Unreachable(ServerError):
     """A fault of transport, which is the only kind that may be tried again."""
 
@@ -48,6 +56,7 @@ class Unreachable(ServerError):
 class Reply:
     text: str
     raw: str
+    """With any reasoning and tool calls."""
     ending: Ending
     model: str | None
     prompt_tokens: int | None
@@ -83,11 +92,20 @@ class Api(ABC):
     def _rejected(self, status: int, body: str, retry_after: str | None) -> ServerError:
         if 300 <= status < 400:
             return ServerError(f"{self.url} answered with a redirect ({status}). Correct the url.")
-        said = one_line(body.replace(self._key, "[key]") if self._key else body, 200)
-        cause = f"{self.url} answered HTTP {status} ({said or 'no reason given'})."
+        cause = f"{self.url} answered HTTP {status} ({self._quoted(body)})."
         if status in (408, 429) or status >= 500:
             return Unreachable(f"{cause} See the server's log.", retry_after)
+        if status in (400, 422):
+            return BadRequest(cause, body)
         return ServerError(cause + _CURES.get(status, ""))
+
+    def _broke_off(self, why: str) -> ServerError:
+        """An HTTP 200 that holds an error. Whatever text came with it is no answer."""
+        return ServerError(f"{self.url} failed before its answer was whole ({self._quoted(why)}).")
+
+    def _quoted(self, said: str) -> str:
+        hidden = said.replace(self._key, "[key]") if self._key else said
+        return one_line(hidden, 200) or "no reason given"
 
     def _unreachable(self, error: BaseException) -> Unreachable:
         cause = one_line(str(error), 200) or type(error).__name__

@@ -1,13 +1,16 @@
 """A model on a server, behind the engine protocol."""
 
 import json
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import tenacity
 
 from ajar.engines.engine import Answer, Sampling, size
-from ajar.engines.servers.api import Reply, Request, ServerError, Unreachable, api_named
+from ajar.engines.reasoning import spoken_part
+from ajar.engines.servers.api import BadRequest, Reply, Request, ServerError, Unreachable, api_named
 from ajar.engines.servers.text import defused, estimate_tokens
 from ajar.engines.tools import Conversation, Step
 from ajar.house.audit.outcomes import Fault
@@ -20,6 +23,16 @@ ANSWER_TOKENS = 4096
 ATTEMPTS = 3
 LONGEST_WAIT = 30.0
 
+# Services that speak one API disagree on its fields, and name the one that they refuse.
+_COMPLAINTS = {
+    "max_tokens": "max_completion_tokens",
+    "reasoning_effort": "reasoning|think",
+    "temperature": "temperature",
+    "presence_penalty": "presence.?penalty",
+    "tool_choice": "tool_choice|forced tool",
+}
+_SAMPLING = ("temperature", "presence_penalty", "reasoning_effort")
+
 
 class ServerEngine:
     weighs = False
@@ -29,6 +42,8 @@ class ServerEngine:
         name = model.name or "default"
         self._api = api_named(model.api)(model.base_url, name, key, model.timeout_seconds)
         self._down = False
+        self._refused: set[str] = set()
+        """Fields, and for `reasoning_effort` its values."""
 
     def count(self, text: str) -> int:
         return estimate_tokens(defused(text))
@@ -46,11 +61,12 @@ class ServerEngine:
         request = self._plain(prompt) | self._api.shaped(field, schema)
         if isinstance(answer := await self._complete(prompt, request, Sampling()), Fault):
             return answer
-        try:
-            choice = json.loads(answer.raw)[field]
-        except (ValueError, TypeError, KeyError, RecursionError):
-            return answer
-        return replace(answer, choice=choice if choice in options else None)
+        # Not every server keeps to the letter case of an enum, or leaves out a code fence.
+        said = spoken_part(answer.raw).strip("`").removeprefix("json")
+        with suppress(ValueError, TypeError, KeyError, RecursionError):
+            said = str(json.loads(said)[field])
+        spelt = {option.casefold(): option for option in options}
+        return replace(answer, choice=spelt.get(" ".join(said.casefold().split())))
 
     async def step(self, conversation: Conversation) -> Step | Fault:
         request = self._api.with_tools(self._plain(conversation.opening), conversation)
@@ -72,18 +88,20 @@ class ServerEngine:
         settings = self._settings(sampling) if api.takes_sampling else {}
         most = {"max_tokens": min(self.context - estimate, ANSWER_TOKENS)}
         try:
-            reply = await self._ask(most | settings | request)
+            sent, reply = await self._ask_as_it_allows(most | settings | request)
         except ServerError as error:
             return Fault(str(error))
         if reply.ending == "filtered":
             return Fault(f"the safety classifier or content filter of {api.url} stopped the answer")
-        provenance = {
+        provenance: dict[str, object] = {
             "engine": api.engine,
             "url": api.url,
             "model": self._model.name,
             "reported_model": reply.model and one_line(reply.model, 200),
-            "sampling": settings or "the provider's",
+            "sampling": {key: sent[key] for key in _SAMPLING if key in sent} or "the provider's",
         }
+        if "tool_choice" in request.keys() - sent.keys():
+            provenance["tool_choice"] = "refused by the server"
         return Step(
             reply.raw,
             provenance,
@@ -97,10 +115,35 @@ class ServerEngine:
         )
 
     def _settings(self, sampling: Sampling) -> Request:
-        settings = {"temperature": round(min(self._model.temperature + sampling.warmer, 2), 2)}
+        warmth = round(min(self._model.temperature + sampling.warmer, 2), 2)
+        settings: Request = {"temperature": warmth, "reasoning_effort": "none"}
         if sampling.presence_penalty:
             settings["presence_penalty"] = sampling.presence_penalty
         return settings
+
+    async def _ask_as_it_allows(self, request: Request) -> tuple[Request, Reply]:
+        """Asks again without any field that the server refuses, and remembers which."""
+        while True:
+            sent = self._allowed(request)
+            try:
+                return sent, await self._ask(sent)
+            except BadRequest as error:
+                self._refused |= {
+                    sent[field] if field == "reasoning_effort" else field
+                    for field, words in _COMPLAINTS.items()
+                    if field in sent and re.search(words, error.complaint, re.IGNORECASE)
+                }
+                if self._allowed(request) == sent:
+                    raise
+
+    def _allowed(self, request: Request) -> Request:
+        sent = {field: value for field, value in request.items() if field not in self._refused}
+        if "max_tokens" in self._refused:
+            sent["max_completion_tokens"] = request["max_tokens"]
+        efforts = [effort for effort in ("none", "low") if effort not in self._refused]
+        if sent.pop("reasoning_effort", None) and efforts:
+            sent["reasoning_effort"] = efforts[0]
+        return sent
 
     async def _ask(self, request: Request) -> Reply:
         """Tries a few times, but only once while the server is known to be down."""

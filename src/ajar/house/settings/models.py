@@ -10,8 +10,6 @@ DEFAULT_REPO = "HuggingFaceTB/SmolLM3-3B"
 ANTHROPIC_KEY = "ANTHROPIC_API_KEY"
 ANTHROPIC_URL = "https://api.anthropic.com"
 ANTHROPIC_CONTEXT = 32_000
-ASSUMED_PRICES = (3.0, 15.0)
-"""For an Anthropic model whose prices are not set, so that its ceiling still holds."""
 
 Quantisation = Literal["Q4_0", "Q4_K_M", "Q8_0", "F16"]
 
@@ -56,10 +54,16 @@ class ModelSettings(Section):
 
     @property
     def prices(self) -> tuple[float, float] | None:
-        """Dollars per million tokens, read and written. None for a model that is not paid for."""
-        if self.input_price is not None and self.output_price is not None:
-            return self.input_price, self.output_price
-        return ASSUMED_PRICES if self.api == "anthropic" else None
+        """Dollars per million tokens, read and written."""
+        if self.input_price is None or self.output_price is None:
+            return None
+        return self.input_price, self.output_price
+
+    @property
+    def may_charge(self) -> bool:
+        """Whether it has the marks of a paid service."""
+        hosted = self.key_env is not None and self.base_url.startswith("https:")
+        return not self.local and (hosted or self.api == "anthropic")
 
     @model_validator(mode="before")
     @classmethod
@@ -79,4 +83,6 @@ class ModelSettings(Section):
             raise ValueError("file and quantisation go with repo")
         if (self.input_price is None) != (self.output_price is None):
             raise ValueError("needs both input_price and output_price, or neither")
+        if "daily_dollars" in self.model_fields_set and self.prices is None:
+            raise ValueError("daily_dollars needs input_price and output_price to count by")
         return self
