@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import filelock
-import psutil
 
 from ajar.house.database import Database
 from ajar.house.errors import AjarError
 from ajar.house.home import Home
 from ajar.house.settings.learner import FEWEST_ROWS
-from ajar.learner import adapters, lora_file, process
+from ajar.learner import adapters, lora_file, memory, process
 from ajar.learner.adapters import Baked
 from ajar.learner.card import Card
 from ajar.learner.corpus import Corpus
@@ -76,7 +75,7 @@ def _bench(home: Home) -> Iterator[Path]:
     bench = home.folder / "baking"
     try:
         shutil.rmtree(bench, ignore_errors=True)  # left by a bake that was killed
-        bench.mkdir()
+        bench.mkdir(0o700)
         yield bench
     finally:
         shutil.rmtree(bench, ignore_errors=True)
@@ -84,7 +83,7 @@ def _bench(home: Home) -> Iterator[Path]:
 
 
 def _short_of_memory(source: Source) -> Stopped | None:
-    needed, free = source.memory_needed(), psutil.virtual_memory().available
+    needed, free = source.memory_needed(), memory.free()
     if free >= needed:
         return None
     cause = f"it needs {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB are free"
@@ -108,6 +107,7 @@ def _put_on_doorstep(home: Home, bench: Path, recipe: Recipe, done: Done) -> str
     sha256 = adapters.digest_of(whole)
     file = adapters.file_of(home, sha256)
     file.parent.mkdir(exist_ok=True)
+    whole.chmod(0o600)
     whole.replace(file)
     return sha256
 

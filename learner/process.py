@@ -10,9 +10,11 @@ from enum import Enum, auto
 from pathlib import Path
 
 from ajar.house.text import one_line
+from ajar.learner import memory
 from ajar.learner.order import REPORT, Done, Order, Progress, Stopped
 
 EXIT_SECONDS = 5
+LOOK_SECONDS = 0.1
 
 _ENVIRONMENT = {
     "HF_HUB_OFFLINE": "1",
@@ -47,6 +49,7 @@ async def run(order: Order, priority: Priority, show: Callable[[Progress], None]
             process_group=None if apart else 0,
         )
     assert trainer.stdin and trainer.stdout
+    guard = asyncio.create_task(_end_when_memory_is_short(trainer))
     try:
         # It starts no thread until it has its order, so all of them inherit this.
         _give_way(trainer.pid, priority)
@@ -58,14 +61,26 @@ async def run(order: Order, priority: Priority, show: Callable[[Progress], None]
             if not isinstance(report, Progress):
                 return report
             show(report)
-        return _ended_early(await trainer.wait(), log)
+        status = await trainer.wait()
+        return guard.result() if guard.done() else _ended_early(status, log)
     finally:
+        guard.cancel()
         trainer.stdin.close()
         with suppress(ProcessLookupError):
             trainer.kill()
         # Even dying takes CPU, of which it may get very little.
         with suppress(TimeoutError):
             await asyncio.wait_for(trainer.wait(), EXIT_SECONDS)
+
+
+async def _end_when_memory_is_short(trainer: asyncio.subprocess.Process) -> Stopped:
+    """The estimate may be wrong, and other programs may grow."""
+    while (free := memory.free(trainer.pid)) >= memory.SPARE_BYTES:  # noqa: ASYNC110
+        await asyncio.sleep(LOOK_SECONDS)
+    with suppress(ProcessLookupError):
+        trainer.kill()
+    cause = f"it was stopped when only {free / 1e9:.1f} GB of memory were left"
+    return Stopped(event="put off", cause=cause)
 
 
 def _give_way(pid: int, priority: Priority) -> None:

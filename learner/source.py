@@ -5,12 +5,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ajar.house.errors import AjarError
+from ajar.learner import memory
 
 LIBRARIES = ("torch", "transformers", "peft")
 
-LIBRARY_BYTES = 1_500_000_000
-BYTES_PER_WEIGHT_BYTE = 1.5
-"""The weights, and a step's activations beside them."""
+LIBRARY_GB = 0.6
+STEP_GB = 2.1
+"""The longest step's activations for 1 GB of weights. They grow as the root of the weights."""
 
 
 class CannotBake(AjarError):
@@ -38,11 +39,20 @@ class Source:
                 f"A bake needs the safetensors that ajar converted, and {folder} has none. "
                 "Give the model the `repo` of a SmolLM2 or SmolLM3 model.",
             )
-        return cls(gguf, folder)
+        source = cls(gguf, folder)
+        needed, total = source.memory_needed() + gguf.stat().st_size, memory.total()
+        if needed > total:
+            raise CannotBake(
+                f"a bake and the model need {needed / 1e9:.1f} GB of memory, "
+                f"and the house may use {total / 1e9:.1f} GB",
+                "The house runs as well without. To bake, give it more memory or a smaller model.",
+            )
+        return source
 
     def memory_needed(self) -> int:
         weights = sum(file.stat().st_size for file in self.folder.glob("model*.safetensors"))
-        return int(LIBRARY_BYTES + BYTES_PER_WEIGHT_BYTE * weights)
+        working = 1e9 * (LIBRARY_GB + STEP_GB * (weights / 1e9) ** 0.5)
+        return int(weights + working + memory.SPARE_BYTES)
 
 
 def require_libraries() -> None:

@@ -6,7 +6,6 @@ import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
-from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -15,7 +14,7 @@ from ajar.features import learner
 from ajar.house.audit import alarms
 from ajar.house.errors import AjarError
 from ajar.house.settings import Settings
-from ajar.learner import adapters, baking, source
+from ajar.learner import adapters, baking, memory, source
 from ajar.learner.process import Priority
 from simulation.scripted import play
 from tests.learner.houses import BASE, Wearer, card, cycles, musing, recorded, start
@@ -88,13 +87,36 @@ async def test_a_missing_extra_is_named_with_its_cure(nova, db, home, hollow, mo
 
 
 async def test_short_memory_puts_the_bake_off_and_says_so(nova, db, home, hollow, monkeypatch):
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2e8))
+    monkeypatch.setattr(memory, "free", lambda: 2e8)
     for _ in range(2):
-        with pytest.raises(AjarError, match=r"put off: it needs 1\.5 GB of memory, and 0\.2 GB"):
+        with pytest.raises(AjarError, match=r"put off: it needs 1\.1 GB of memory, and 0\.2 GB"):
             await bake(home, settings_for(hollow), db)
     assert [entry["event"] for entry in await recorded(db)] == ["put off"]
     await play(nova, "PASS")
-    assert "The last bake was put off: it needs 1.5 GB" in nova.executive.prompts[-1]
+    assert "The last bake was put off: it needs 1.1 GB" in nova.executive.prompts[-1]
+    assert_nothing_is_left(home)
+
+
+async def test_a_machine_that_is_too_small_never_starts_a_bake_and_says_why(
+    nova, her_db, db, home, hollow, monkeypatch, caplog
+):
+    with (hollow.parent / "source" / "model.safetensors").open("wb") as weights:
+        weights.truncate(6_150_000_000)  # the default model's, in a file that is all hole
+    monkeypatch.setattr(memory, "total", lambda: 4e9)
+    caplog.set_level("INFO")
+    assert await learner.watch(home, settings_for(hollow), db) is None
+    doorstep = await learner.doorstep(home, settings_for(hollow), her_db, nova.seats)
+    assert "GB of memory, and the house may use 4.0 GB" in doorstep.cannot_bake
+    assert doorstep.cannot_bake in caplog.text and not await recorded(db)
+
+
+async def test_a_bake_is_stopped_before_memory_runs_out(nova, db, home, hollow, monkeypatch):
+    def others_grow(_):
+        monkeypatch.setattr(memory, "free", lambda *_: 3e8)
+
+    with pytest.raises(baking.NotNow, match=r"stopped when only 0\.3 GB of memory were left"):
+        await bake(home, settings_for(hollow), db, others_grow)
+    assert not trainers()
     assert_nothing_is_left(home)
 
 
