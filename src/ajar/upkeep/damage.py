@@ -13,22 +13,23 @@ from ajar.house.text import one_line
 
 SYMPTOMS = (sqlite3.Error, ValueError, TypeError, LookupError, AttributeError, ExceptionGroup)
 """What code may raise when a stored value is no longer what was written."""
-_COLUMNS = (
-    "SELECT tables.name, columns.name FROM pragma_table_list AS tables,"
-    " pragma_table_info(tables.name) AS columns WHERE tables.type IN ('table', 'view')"
+_SCHEMA = (
+    "SELECT name, replace(sql, '\"', '') FROM sqlite_schema WHERE sql NOT NULL"
+    " AND name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow')"
 )
+"""Without what SQLite words for itself: a search index's tables, and quotes after a renaming."""
 
 
 async def check_file(db: Database) -> None:
-    """Raises `Damaged` unless its pages, indexes and columns are whole and every row reads."""
+    """Raises `Damaged` unless its pages, indexes and schema are whole and every row reads."""
     with closing(sqlite3.connect(":memory:")) as fresh:
         apply_scripts(fresh, after=0)
-        expected = set(fresh.execute(_COLUMNS))
+        expected = set(fresh.execute(_SCHEMA))
     async with db.read() as tx:
         if (verdict := await tx.value("PRAGMA integrity_check(1)")) != "ok":
             raise Damaged(db.file, f"it is damaged ({one_line(verdict, 100)})")
-        if lost := expected - set(map(tuple, await tx.rows(_COLUMNS))):
-            raise Damaged(db.file, f"it is damaged ({'.'.join(min(lost))} is missing)")
+        if lost := expected - set(map(tuple, await tx.rows(_SCHEMA))):
+            raise Damaged(db.file, f"it is damaged (the definition of {min(lost)[0]} is wrong)")
         for (table,) in await tx.rows("SELECT name FROM pragma_table_list WHERE strict"):
             async for _ in tx.batches(f'SELECT * FROM "{table}"'):
                 pass
