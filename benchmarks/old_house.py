@@ -129,7 +129,7 @@ async def set_scene(nova, prose, number):
             place="dm",
             body=prose(500),
             key=f"discord:{key}",
-            address=Address(10**17, key),
+            address=Address("discord", str(10**17), str(key)),
         )
         async with nova.db.write() as tx:
             await intake.receive(tx, nova.settings, letter)

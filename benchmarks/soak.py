@@ -86,10 +86,10 @@ async def soak(home, guild, model, kills, seed):
         await check_posted_once(db, guild)
         async with db.read() as tx:
             letters = await tx.rows(
-                "SELECT id, message_id, body, state FROM letters JOIN letter_bodies ON letter = id"
+                "SELECT id, message, body, state FROM letters JOIN letter_bodies ON letter = id"
                 " WHERE sender_id NOT GLOB 'resident:*'"
             )
-        assert sorted((row["message_id"] or row["id"], row["body"]) for row in letters) == sorted(
+        assert sorted((int(row["message"] or row["id"]), row["body"]) for row in letters) == sorted(
             [*sent, *((message.id, message.content) for message in said)]
         )
         assert {row["state"] for row in letters} == {"answered"}

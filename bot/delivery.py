@@ -3,8 +3,12 @@
 import discord
 
 from ajar.bot import bookmark
-from ajar.bot.faults import described, is_final
+from ajar.bot.addresses import OWNER
+from ajar.bot.faults import is_final
 from ajar.bot.session import Bot
+from ajar.bot.splitting import split_post
+from ajar.doors.backoff import described
+from ajar.doors.door import Undeliverable
 from ajar.mailbox import outbox
 from ajar.mailbox.outbox import Part, Post
 
@@ -15,21 +19,22 @@ NONCE_SECONDS = 120
 _CANNOT_REPLY = (10008, 50035, 160002)
 
 
-class Undeliverable(Exception):
-    """Another try would fail too, or could post it twice."""
-
-
 async def deliver(bot: Bot, post: Post) -> None:
     """Any error but `Undeliverable` is a passing one, after which it is safe to call this again."""
-    async with bot.db.read() as tx:
+    letter = int(post.address.message) if post.address.message else None
+    async with bot.db.write() as tx:
         parts = await outbox.parts(tx, post)
+        if len(parts) == 1 and parts[0].tried_at is None:
+            if (texts := split_post(parts[0].text)) != [parts[0].text]:
+                await outbox.put_parts(tx, post.id, texts)
+            parts = await outbox.parts(tx, post)
         mark = await bookmark.find(tx)
     try:
         channel = bot.get_partial_messageable(await _channel_id(bot, post))
-        before = max(channel.id, post.address.message_id or 0, mark.handled if mark else 0)
+        before = max(channel.id, letter or 0, mark.handled if mark else 0)
         for part in parts:
             if part.message_id is None:
-                reply_to = post.address.message_id if part is parts[0] else None
+                reply_to = letter if part is parts[0] else None
                 async with bot.db.write() as tx:
                     await outbox.trying(tx, part, before)
                 message = await _find(bot, channel, part) or await _send(channel, part, reply_to)
@@ -37,18 +42,20 @@ async def deliver(bot: Bot, post: Post) -> None:
                     await outbox.sent(tx, post, part, message.id)
     except discord.HTTPException as error:
         if is_final(error):
-            raise Undeliverable(described(error)) from error
+            target = post.address.target
+            where = "by DM" if target.startswith("@") else f"in the channel {target}"
+            raise Undeliverable(f"{where}, {described(error)}") from error
         raise
 
 
 async def _channel_id(bot: Bot, post: Post) -> int:
-    address = post.address
-    if address.channel_id is not None:
-        return address.channel_id
-    assert address.user_id is not None, "an address names a channel or a user"
-    channel = await bot.create_dm(discord.Object(address.user_id))
+    target = post.address.target
+    if not target.startswith("@"):
+        return int(target)
+    user_id = bot.owner_id if post.address == OWNER else int(target[1:])
+    channel = await bot.create_dm(discord.Object(user_id))
     async with bot.db.write() as tx:
-        await bookmark.keep_dm(tx, address.user_id, channel.id)
+        await bookmark.keep_dm(tx, user_id, channel.id)
     return channel.id
 
 

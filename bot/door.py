@@ -1,143 +1,133 @@
-"""Works through the backlog: stores letters and remarks, tells senders, and follows edits."""
+"""Discord as a door: keeps the house connected."""
 
-from contextlib import suppress
+import asyncio
+import logging
+from collections.abc import Sequence
 from typing import NoReturn
 
 import discord
+import yarl
+from discord.gateway import DiscordWebSocket
+from discord.http import Route
 
-from ajar.bot import bookmark, contents, remarks, routing, survey
-from ajar.bot.backlog import Arrived, Deleted, Edited, Event, Gap, InDoubt
-from ajar.bot.catch_up import catch_up
-from ajar.bot.contents import identifier
-from ajar.bot.faults import UNKNOWN_MESSAGE, is_final
-from ajar.bot.remarks import Remark
+from ajar.bot import addresses, delivery
+from ajar.bot.commands.tree import Tree
+from ajar.bot.faults import FORESEEN, is_final
+from ajar.bot.incoming import handling
+from ajar.bot.incoming.backlog import Backlog
+from ajar.bot.invite import TOKEN_CURE, bare
 from ajar.bot.session import Bot
-from ajar.house.errors import AjarError, StorageError
-from ajar.mailbox import intake
+from ajar.doors.backoff import LONGEST_PAUSE, Backoff, described
+from ajar.doors.door import Doorway
+from ajar.house.errors import UsageError
+from ajar.house.settings import Settings
+from ajar.mailbox.letter import Address
 from ajar.mailbox.outbox import Post
 
-STORED = "\N{INCOMING ENVELOPE}"
-REFUSED = "\N{NO ENTRY SIGN}"
-POLL_SECONDS = 1.0
+log = logging.getLogger(__name__)
+
+_CONNECTION = 0
+_WRONG_TOKEN = f"Discord does not accept the token. {TOKEN_CURE}"
+_CLOSED_FOR = {
+    4004: _WRONG_TOKEN,
+    4014: (
+        "Letter channels and the shared channel need the Message Content intent, which is off. "
+        "Turn it on at https://discord.com/developers/applications under Bot, Privileged Gateway "
+        "Intents, or remove those channels from ajar.toml."
+    ),
+}
 
 
-async def attend(bot: Bot) -> NoReturn:
-    """An event that fails stays in the backlog, and the bookmark stays behind it."""
-    backlog, marked = bot.backlog, 0
-    while True:
-        if event := backlog.next():
+class DiscordDoor:
+    name = addresses.DOOR
+
+    def __init__(self, settings: Settings, token: str, commands: Sequence[str]) -> None:
+        channel_id = settings.discord.alarm_channel_id
+        in_channel = [addresses.in_channel(channel_id)] if channel_id else []
+        self.operators: Sequence[Address] = [*in_channel, addresses.OWNER]
+        self._token, self._commands = bare(token), commands
+        self._bot: Bot
+        self._online = asyncio.Event()
+
+    async def attend(self, doorway: Doorway) -> NoReturn:
+        """It outlasts any outage, and raises `UsageError` for what only an operator can mend."""
+        settings, clock = doorway.settings, doorway.db.clock
+        Route.BASE = settings.discord.api_url.rstrip("/")
+        DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(settings.discord.gateway_url)
+        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+        backlog = Backlog(clock)
+        backoff = Backoff(clock, "Discord cannot be reached, and will be tried again", *FORESEEN)
+        while True:
+            began = clock.elapsed()
+            self._bot = bot = Bot(doorway.home, settings, doorway.db, backlog)
             try:
-                await _handle(bot, event)
+                await self._stay_connected(bot, doorway)
             except Exception as error:
-                backlog.failed(event, error)
-            else:
-                backlog.done(event)
-            continue
-        if (handled := backlog.handled) > marked:
-            with suppress(StorageError):  # a bookmark left behind costs only a longer search
-                async with bot.db.write() as tx:
-                    await bookmark.advance(tx, handled)
-                marked = handled
-        if backlog.next() is None:
-            await backlog.bell.wait(POLL_SECONDS)
+                if cure := _cure(error):
+                    raise UsageError(cure) from error
+                # Only a connection that lasted ends the back-off, or a flapping one would not.
+                if bot.ws is not None and clock.elapsed() - began > LONGEST_PAUSE:
+                    backoff.clear(_CONNECTION)
+                backoff.failed(_CONNECTION, error)
+            await clock.sleep(backoff.wait(_CONNECTION))
 
-
-async def _handle(bot: Bot, event: Event) -> None:
-    match event:
-        case Gap():
-            await catch_up(bot)
-            await survey.report(bot)
-        case Arrived(message=message):
-            await _arrived(bot, message)
-        case Edited(message=message):
-            await _edited(bot, message)
-        case Deleted():
-            await _withdraw(bot, event.id)
-        case InDoubt():
-            await _look_again(bot, event)
-
-
-async def _arrived(bot: Bot, message: discord.Message) -> None:
-    match await routing.route(bot, message):
-        case routing.Letter(answers):
-            await _take(bot, message, answers)
-        case Remark() as remark:
-            stored = await remarks.take(bot, message, remark)
-            if remark.answers:
-                await _acknowledge(bot, message, STORED if stored else REFUSED)
-        case routing.Unsettled():
-            raise AjarError("A message answers a post whose delivery is still being checked.")
-
-
-async def _edited(bot: Bot, message: discord.Message) -> None:
-    match await routing.as_before(bot, message):
-        case routing.Letter():
-            await _revise(bot, message)
-        case Remark() as remark:
-            await remarks.take(bot, message, remark)
-
-
-async def _take(bot: Bot, message: discord.Message, answers: Post | None) -> None:
-    async with bot.db.write() as tx:
-        if message.guild is None:
-            await bookmark.keep_dm(tx, message.author.id, message.channel.id)
-        verdict = await intake.earlier_verdict(tx, identifier(message.id))
-    if verdict is None:
-        incoming = (await contents.whole(bot, message)).but(
-            open=await routing.is_open(bot, message), answers=answers and answers.id
-        )
-        async with bot.db.write() as tx:
-            verdict = await intake.receive(tx, bot.settings, incoming)
-    else:
-        await _revise(bot, message)
-    await _acknowledge(bot, message, STORED if isinstance(verdict, intake.Stored) else REFUSED)
-
-
-async def _acknowledge(bot: Bot, message: discord.Message, emoji: str) -> None:
-    if any(reaction.me and reaction.emoji == emoji for reaction in message.reactions):
-        return
-    channel = bot.get_partial_messageable(message.channel.id)
-    try:
-        await channel.get_partial_message(message.id).add_reaction(emoji)
-    except discord.HTTPException as error:
-        if not is_final(error):
+    async def deliver(self, post: Post, text: str) -> None:
+        await self._online.wait()
+        bot = self._bot
+        try:
+            await delivery.deliver(bot, post)
+        except Exception as error:
+            if isinstance(error, FORESEEN) or bot.is_closed():
+                raise ConnectionError(described(error)) from error
             raise
-        if error.code == UNKNOWN_MESSAGE:
-            await _withdraw(bot, message.id)
-        elif emoji == STORED:  # a refusal has a notice already
-            letter = contents.outside(message).but(open=await routing.is_open(bot, message))
-            async with bot.db.write() as tx:
-                await intake.send_receipt(tx, letter)
+
+    async def _stay_connected(self, bot: Bot, doorway: Doorway) -> NoReturn:
+        async with bot:
+            await bot.login(self._token)
+            try:
+                async with asyncio.TaskGroup() as tasks:
+                    tasks.create_task(_publish_commands(Tree(bot, self._commands)))
+                    tasks.create_task(self._work(bot, doorway))
+                    # discord.py still resumes by itself. Its own retries would log a traceback.
+                    await bot.connect(reconnect=False)
+                    raise ConnectionError("Discord closed the connection.")
+            except ExceptionGroup as errors:
+                raise errors.exceptions[0] from None
+            finally:
+                self._online.clear()
+
+    async def _work(self, bot: Bot, doorway: Doorway) -> None:
+        await bot.wait_until_ready()
+        log.info("Connected to Discord as %s.", bot.user)
+        self._online.set()
+        doorway.ready.set()
+        await handling.attend(bot)
 
 
-async def _revise(bot: Bot, message: discord.Message) -> None:
-    # Discord also reports a pin as an update, and a link's preview, which comes a moment later.
-    async with bot.db.read() as tx:
-        key = identifier(message.id)
-        previewed = message.embeds and await intake.is_unopened(tx, key)
-        if not (previewed or (message.edited_at and await intake.is_waiting(tx, key))):
+async def _publish_commands(tree: Tree) -> None:
+    """Beside the mail and not before it: this request has a daily limit of its own."""
+    clock = tree.client.db.clock
+    backoff = Backoff(clock, "The slash commands are not registered yet", *FORESEEN)
+    while True:
+        try:
+            await tree.sync()
+        except Exception as error:
+            if isinstance(error, discord.HTTPException) and is_final(error):
+                log.warning("Mail works, but Discord refused the commands: %s", described(error))
+                return
+            backoff.failed(_CONNECTION, error)
+            await clock.sleep(backoff.wait(_CONNECTION))
+        else:
             return
-    incoming = await contents.whole(bot, message)
-    async with bot.db.write() as tx:
-        await intake.revise(tx, bot.settings, incoming)
 
 
-async def _withdraw(bot: Bot, message_id: int) -> None:
-    async with bot.db.write() as tx:
-        await intake.withdraw(tx, identifier(message_id))
-        await remarks.withdraw(tx, message_id)
-
-
-async def _look_again(bot: Bot, doubt: InDoubt) -> None:
-    try:
-        channel = bot.get_channel(doubt.channel_id) or await bot.fetch_channel(doubt.channel_id)
-        assert isinstance(channel, discord.abc.Messageable), "a letter was written in it"
-        message = await channel.fetch_message(doubt.id)
-    except discord.HTTPException as error:
-        if not is_final(error):
-            raise
-        # Lost access says nothing of what the sender wants, and accepted mail is never dropped.
-        if error.code == UNKNOWN_MESSAGE:
-            await _withdraw(bot, doubt.id)
-    else:
-        await _edited(bot, message)
+def _cure(error: Exception) -> str | None:
+    """What to tell the operator, if trying again cannot help."""
+    match error:
+        case discord.LoginFailure():
+            return _WRONG_TOKEN
+        case discord.ConnectionClosed(code=code) if code >= 4000:
+            return _CLOSED_FOR.get(code, f"Discord refused the connection with the code {code}.")
+        case discord.NotFound():
+            return f"{Route.BASE} is not Discord's API. Correct or remove discord.api_url."
+    return None

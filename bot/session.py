@@ -6,7 +6,7 @@ from contextlib import suppress
 import discord
 
 from ajar.bot import bookmark
-from ajar.bot.backlog import Arrived, Backlog, Deleted, Edited, Gap
+from ajar.bot.incoming.backlog import Arrived, Backlog, Deleted, Edited, Gap
 from ajar.house.database import Database
 from ajar.house.errors import StorageError
 from ajar.house.home import Home

@@ -20,7 +20,6 @@ from ajar.house.settings import Settings
 from ajar.house.text import one_line, printable
 from ajar.mailbox import outbox
 from ajar.mailbox.intake import NAME_CHARACTERS
-from ajar.mailbox.letter import Address
 
 RETURNS_PER_TRANSMISSION = 50
 _POST_KEY = "transmission:"
@@ -132,8 +131,8 @@ async def _send(tx: Transaction, settings: Settings, turn: int, target: str, tex
     name = settings.council.name
     facts = {"transmission": sent, "event": "sent", "to": target}
     await record.append(tx, record.Kind.WIRE, name, facts, turn=turn)
-    if target == "room" and (room := settings.discord.shared_channel_id):
-        await outbox.queue(tx, f"{_POST_KEY}{sent}", "transmission", name, Address(room), text)
+    if target == "room" and (room := outbox.shared_room(settings)):
+        await outbox.queue(tx, f"{_POST_KEY}{sent}", "transmission", name, room, text)
 
 
 async def _return(

@@ -42,7 +42,7 @@ async def take(tx: Transaction, sender_id: str) -> Person:
         )
     await tx.run(
         "UPDATE letters SET sender_id = ?, sender = '', place = '', characters = 0,"
-        " channel_id = NULL, message_id = NULL, user_id = NULL WHERE sender_id = ?",
+        " door = NULL, target = NULL, message = NULL WHERE sender_id = ?",
         FORGOTTEN,
         sender_id,
     )
@@ -86,7 +86,7 @@ async def _take_posts(tx: Transaction, sender_id: str) -> None:
     await tx.run(f"UPDATE post_parts SET text = ?2 WHERE post IN {among}", posts, ERASED)
     await tx.run(
         "UPDATE posts SET key = ?2 || ':' || id, state = 'posted', cause = NULL,"
-        f" channel_id = NULL, message_id = NULL, user_id = NULL WHERE id IN {among}",
+        f" door = NULL, target = NULL, message = NULL WHERE id IN {among}",
         posts,
         FORGOTTEN,
     )

@@ -1,6 +1,6 @@
 """Takes letters in, once each, and lets their senders change or withdraw them while sealed."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
@@ -51,6 +51,13 @@ class Incoming(BaseModel):
         return self.model_validate(dict(self) | changes)
 
 
+def from_terminal(sender: str, text: str, *, open: bool = False) -> Incoming:
+    sender_id = f"terminal:{sender}"
+    return Incoming(
+        sender_id=sender_id, sender=sender, place="terminal", body=text, open=open, private=True
+    )
+
+
 @dataclass(frozen=True)
 class Stored:
     letter: int
@@ -73,19 +80,16 @@ async def receive(tx: Transaction, settings: Settings, incoming: Incoming) -> St
         await tell_refusal(tx, incoming, why)
         return TurnedAway(why)
 
-    address = incoming.address or Address()
     await tx.run("INSERT OR IGNORE INTO senders (id) VALUES (?)", incoming.sender_id)
     letter = await tx.value(
-        "INSERT INTO letters (key, sender_id, sender, place, channel_id, message_id, user_id, at,"
+        "INSERT INTO letters (key, sender_id, sender, place, door, target, message, at,"
         " characters, open, private, answers) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         " RETURNING id",
         incoming.key,
         incoming.sender_id,
         incoming.sender,
         incoming.place,
-        address.channel_id,
-        address.message_id,
-        address.user_id,
+        *(astuple(incoming.address) if incoming.address else (None, None, None)),
         tx.now,
         len(incoming.body),
         incoming.open,
@@ -254,5 +258,5 @@ def _welcome(incoming: Incoming) -> str:
 async def _notify(tx: Transaction, incoming: Incoming, key: str, text: str) -> None:
     """Only a person's message gets a notice: a command has an answer of its own."""
     address = incoming.address
-    if address is not None and address.message_id is not None and not incoming.from_bot:
+    if address is not None and address.message is not None and not incoming.from_bot:
         await outbox.queue(tx, key, "notice", record.HOUSE, address, text)

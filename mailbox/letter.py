@@ -1,18 +1,31 @@
 """The types of mail."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 State = Literal["waiting", "answered", "shelved", "withdrawn"]
 
 
 @dataclass(frozen=True)
 class Address:
-    """Where on Discord a post goes: a channel, perhaps in reply to a message, or else a DM."""
+    """Where a post goes. Only its door knows what `target` and `message` mean."""
 
-    channel_id: int | None = None
-    message_id: int | None = None
-    user_id: int | None = None
+    door: str
+    target: str
+    message: str | None = None
+    """The one that the post replies to."""
+
+    @classmethod
+    def of_person(cls, sender_id: str) -> Self:
+        """At any door, the target `@1234` is the sender `door:1234`, in private."""
+        door, _, person = sender_id.partition(":")
+        return cls(door, f"@{person}")
+
+    def __init__(self, door=None, target=None, message=None, user_id=None) -> None:  # type: ignore[no-untyped-def]
+        if user_id or isinstance(door, int):
+            parts = "discord", f"@{user_id}" if user_id else str(door), target and str(target)
+            door, target, message = parts
+        self.__dict__.update(door=door, target=target, message=message)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,6 @@ class RepliedTo:
 
 
 def from_row(row: sqlite3.Row) -> Letter:
-    address = Address(row["channel_id"], row["message_id"], row["user_id"])
     return Letter(
         row["id"],
         row["sender_id"],
@@ -34,7 +33,7 @@ def from_row(row: sqlite3.Row) -> Letter:
         row["shown_turn"],
         bool(row["seen"]),
         row["read_turn"],
-        None if address == Address() else address,
+        row["door"] and Address(row["door"], row["target"], row["message"]),
         bool(row["open"]),
         bool(row["private"]),
         row["answers"],

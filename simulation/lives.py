@@ -7,7 +7,9 @@ import os
 import signal
 from contextlib import asynccontextmanager, contextmanager
 
-from ajar.bot import door, faults, poster, session
+from ajar.bot import session
+from ajar.bot.incoming import handling
+from ajar.doors import backoff, poster
 from ajar.engines.loading import loaded
 from ajar.engines.servers import engine
 from ajar.features import privacy, residents
@@ -96,8 +98,8 @@ def _live(work, arguments, log, dies_at_commit):
 def _hurry():
     """Shortens the pauses that are there for the sake of real services."""
     session.GUILD_SECONDS = 0.01
-    door.POLL_SECONDS = poster.POLL_SECONDS = forgetting.POLL_SECONDS = 0.05
-    faults.LONGEST_PAUSE = privacy.FORGETTING_SECONDS = 0.2
+    handling.POLL_SECONDS = poster.POLL_SECONDS = forgetting.POLL_SECONDS = 0.05
+    backoff.LONGEST_PAUSE = privacy.FORGETTING_SECONDS = 0.2
     supervisor.FIRST_RETRY_SECONDS = 0.2
     engine.LONGEST_WAIT = 0.01
     database.BUSY_SECONDS = 1

@@ -1,18 +1,22 @@
 """Short stretches of a house's life, for another process to live through, and ways to look."""
 
+import asyncio
 import subprocess
 from contextlib import asynccontextmanager
 from uuid import uuid4
 
-from ajar.bot import client
+from ajar.bot.door import DiscordDoor
 from ajar.council import wire
 from ajar.council.cycle.deep import deep_cycle
+from ajar.doors.door import Doorway
+from ajar.doors.poster import Poster
 from ajar.engines.loading import loaded
 from ajar.features import SLASH_COMMANDS, residents
 from ajar.features.feature import Context
 from ajar.house.bell import Bell
 from ajar.house.database import Database
 from ajar.house.privacy import forgetting
+from ajar.house.threads import until_one_ends
 from ajar.mailbox.letter import Address
 from ajar.mailbox.outbox import Post
 from ajar.residents.wake import wake
@@ -42,9 +46,13 @@ async def resident(home):
         await wake(her, "clock")
 
 
-async def bot(home):
-    token = home.secret("DISCORD_TOKEN")
-    await client.serve(home, home.settings(), token, Bell(), SLASH_COMMANDS, ready=lambda: None)
+async def bot(home, token=None, clock=None, ready=None):
+    """The Discord door with no council behind it."""
+    settings = home.settings()
+    door = DiscordDoor(settings, token or home.secret("DISCORD_TOKEN"), SLASH_COMMANDS)
+    async with Database.open(home.database_file, clock) as db:
+        doorway = Doorway(home, settings, db, ready=ready or asyncio.Event())
+        await until_one_ends(door.attend(doorway), Poster(door, db, Bell()).run())
 
 
 async def erasure(home):
@@ -63,7 +71,10 @@ async def forget(home, db, sender_id, name=None):
 
 async def reply(db, user, name, text):
     """A member answers her first transmission. Returns the reply's key."""
-    post, key = Post(1, "transmission:1", "transmission", "Nova", Address(3), None), uuid4().hex
+    post, key = (
+        Post(1, "transmission:1", "transmission", "Nova", Address("discord", "3"), None),
+        uuid4().hex,
+    )
     async with db.write() as tx:
         await wire.member_answers(tx, post, key, f"discord:{user}", name, text)
     return key

@@ -5,10 +5,11 @@ from contextlib import suppress
 
 import pytest
 
-from ajar.bot import client, door, poster, session
-from ajar.features import SLASH_COMMANDS
-from ajar.house.bell import Bell
+from ajar.bot import session
+from ajar.bot.incoming import handling
+from ajar.doors import poster
 from ajar.house.clock import Clock
+from simulation import stories
 from simulation.loopback_discord.guild import Guild, until
 
 __all__ = ["bot", "guild", "online"]
@@ -37,19 +38,9 @@ class RunningBot:
     async def start(self, token=None):
         """Connects with the house's `ajar.toml` as it is now. Raises whatever stops the bot."""
         self._guild.configure(self._home)
-        ready = asyncio.get_running_loop().create_future()
-        self._task = asyncio.create_task(
-            client.serve(
-                self._home,
-                self._home.settings(),
-                token or self._guild.token,
-                Bell(),
-                SLASH_COMMANDS,
-                ready=lambda: ready.set_result(None),
-                clock=self.clock,
-            )
-        )
-        await asyncio.wait([ready, self._task], return_when=asyncio.FIRST_COMPLETED)
+        ready = asyncio.Event()
+        self._task = asyncio.create_task(stories.bot(self._home, token, self.clock, ready))
+        await until(lambda: ready.is_set() or self._task.done())
         if self._task.done():
             await self.ended()
         await until(lambda: self._guild.registered)
@@ -74,7 +65,7 @@ def guild():
 @pytest.fixture
 async def bot(guild, home, monkeypatch):
     monkeypatch.setattr(session, "GUILD_SECONDS", 0.01)
-    monkeypatch.setattr(door, "POLL_SECONDS", 0.02)
+    monkeypatch.setattr(handling, "POLL_SECONDS", 0.02)
     monkeypatch.setattr(poster, "POLL_SECONDS", 0.02)
     running = RunningBot(guild, home)
     yield running

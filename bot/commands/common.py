@@ -6,10 +6,10 @@ from typing import Any
 import discord
 from discord import app_commands, ui
 
-from ajar.bot.faults import described
 from ajar.bot.session import Bot
+from ajar.bot.splitting import split_post
+from ajar.doors.backoff import described
 from ajar.house.errors import AjarError, StorageError
-from ajar.mailbox.splitting import split_post
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import discord
 from discord.app_commands import Choice
 
+from ajar.bot.splitting import length
 from ajar.house.text import printable
-from ajar.mailbox.splitting import length
 
 DESCRIPTION = 4096
 MOST_CHOICES = 25

@@ -3,6 +3,7 @@
 import discord
 from discord import app_commands
 
+from ajar.bot.addresses import identifier
 from ajar.bot.commands.common import (
     Commands,
     Interaction,
@@ -11,7 +12,6 @@ from ajar.bot.commands.common import (
     signer,
     tell,
 )
-from ajar.bot.contents import identifier
 from ajar.council.oversight import force as forcing
 from ajar.council.oversight.force import Signature
 from ajar.house.errors import UsageError

@@ -2,8 +2,8 @@
 
 from discord import app_commands
 
+from ajar.bot.addresses import DM_PLACE, identifier
 from ajar.bot.commands.common import Commands, Interaction, acknowledge, tell
-from ajar.bot.contents import DM_PLACE, identifier
 from ajar.house.text import counted
 from ajar.mailbox import intake, shelf
 from ajar.mailbox.letter import Address, Letter
@@ -31,7 +31,7 @@ async def letter(interaction: Interaction, text: str, open: bool = False) -> Non
         place=DM_PLACE,
         body=text,
         key=identifier(interaction.id),
-        address=Address(user_id=user.id),
+        address=Address.of_person(identifier(user.id)),
         open=open,
         private=True,
     )

@@ -8,9 +8,9 @@ import discord
 from discord import app_commands, ui
 
 from ajar.bot import forgetting as door
+from ajar.bot.addresses import identifier
 from ajar.bot.commands import embeds
 from ajar.bot.commands.common import Buttons, Commands, Interaction, acknowledge, tell
-from ajar.bot.contents import identifier
 from ajar.council import forgetting as council
 from ajar.council.seats import EXECUTIVE
 from ajar.house.audit import record

@@ -5,6 +5,7 @@ from typing import Self
 import discord
 from discord import app_commands, ui
 
+from ajar.bot.addresses import identifier
 from ajar.bot.commands import embeds
 from ajar.bot.commands.common import (
     Commands,
@@ -15,7 +16,6 @@ from ajar.bot.commands.common import (
     require_operator,
     tell,
 )
-from ajar.bot.contents import identifier
 from ajar.house.errors import UsageError
 from ajar.reach import wording
 from ajar.reach.core.card import CARD_SECONDS, Person, Request

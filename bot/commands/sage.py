@@ -2,9 +2,9 @@
 
 from discord import app_commands
 
-from ajar.bot import remarks
+from ajar.bot.addresses import identifier
 from ajar.bot.commands.common import Commands, Interaction, acknowledge, tell
-from ajar.bot.contents import identifier
+from ajar.bot.incoming import remarks
 from ajar.house.errors import AjarError
 from ajar.house.settings.residents import COUNCIL
 from ajar.mailbox.intake import Incoming

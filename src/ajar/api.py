@@ -38,14 +38,7 @@ class House:
         sender = one_line(sender, 200)
         if not sender:
             raise UsageError("A letter needs its sender's name.")
-        letter = intake.Incoming(
-            sender_id=f"terminal:{sender}",
-            sender=sender,
-            place="terminal",
-            body=text,
-            open=open,
-            private=True,
-        )
+        letter = intake.from_terminal(sender, text, open=open)
         async with self._db.write() as tx:
             return await intake.receive_or_raise(tx, self._settings, letter)
 

@@ -1,6 +1,6 @@
 """She reads all that a person sees in a message. The examples are model-written."""
 
-from ajar.bot.door import REFUSED
+from ajar.bot.incoming.handling import REFUSED
 from simulation.loopback_discord.things import PRIVATE_THREAD, File
 from simulation.scripted import play
 

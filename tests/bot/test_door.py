@@ -2,7 +2,7 @@
 
 import pytest
 
-from ajar.bot.door import REFUSED, STORED
+from ajar.bot.incoming.handling import REFUSED, STORED
 from simulation.loopback_discord.guild import until
 from simulation.loopback_discord.things import File
 from simulation.scripted import play

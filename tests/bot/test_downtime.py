@@ -4,8 +4,8 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from ajar.bot import client
-from ajar.bot.door import STORED
+from ajar.bot import door
+from ajar.bot.incoming.handling import STORED
 from ajar.bot.invite import invite_link
 from ajar.house.errors import UsageError
 from simulation.loopback_discord.guild import until
@@ -105,7 +105,7 @@ async def test_a_history_that_fails_is_searched_again_even_after_a_restart(
 async def test_a_letter_sent_while_the_gateway_is_lost_arrives(
     guild, online, ada, sealed, monkeypatch, loss, logins
 ):
-    monkeypatch.setattr(client.Bot, "before_identify_hook", AsyncMock())  # it sleeps 5 seconds
+    monkeypatch.setattr(door.Bot, "before_identify_hook", AsyncMock())  # it sleeps 5 seconds
     await sealed()
     with guild.lock:
         guild.gateway.drop(**loss)
@@ -160,8 +160,8 @@ def test_what_is_no_token_gets_no_invite_link(text):
 async def test_a_full_disk_loses_no_letter_and_promises_none(
     guild, bot, ada, sealed, caplog, monkeypatch
 ):
-    sessions, real = [], client.Bot
-    monkeypatch.setattr(client, "Bot", lambda *parts: sessions.append(parts) or real(*parts))
+    sessions, real = [], door.Bot
+    monkeypatch.setattr(door, "Bot", lambda *parts: sessions.append(parts) or real(*parts))
     await bot.start()
     await sealed()
     _, _, its_db, _ = sessions[0]

@@ -7,7 +7,7 @@ import pytest
 from discord import ui
 
 from ajar.bot.commands.common import Buttons, OperatorButtons
-from ajar.bot.door import REFUSED
+from ajar.bot.incoming.handling import REFUSED
 from ajar.council.oversight import force, quotes
 from ajar.house.audit import alarms, calls, record
 from ajar.house.audit.record import Kind

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ajar.bot.door import REFUSED, STORED
+from ajar.bot.incoming.handling import REFUSED, STORED
 from ajar.council import wire
 from ajar.mailbox import outbox
 from ajar.mailbox.letter import Address
@@ -24,7 +24,7 @@ def transmit(guild, online, her_db, home, script):
 @pytest.fixture
 async def sages_post(guild, online, db, settled):
     async with db.write() as tx:
-        room = Address(guild.shared.id)
+        room = Address("discord", str(guild.shared.id))
         await outbox.queue(tx, "wake:sage:1", "wake", "Sage", room, "**Sage:** Good morning.")
     await settled()
     return guild.shared.posts[-1]

@@ -7,7 +7,7 @@ from collections import Counter
 
 import tomli_w
 
-from ajar.bot.door import STORED
+from ajar.bot.incoming.handling import STORED
 from ajar.house.audit.outcomes import Fault
 from ajar.house.audit.purposes import OnLetter
 from ajar.startup.run import Plan, run_house
@@ -62,7 +62,9 @@ async def test_213_letters_over_two_restarts_are_each_stored_and_answered_once(
     write(143)
     await bot.start()
     await settled()
-    assert sorted(await column("SELECT message_id FROM letters")) == [m.id for m in letters]
+    assert sorted(await column("SELECT CAST(message AS INTEGER) FROM letters")) == [
+        m.id for m in letters
+    ]
 
     cut_off = guild.fail("POST /channels/.*/messages", skip=40, carried_out=True, hang=True)
     await play(nova, *["OPEN mailbox"] * 35)

@@ -71,8 +71,8 @@ async def spoke(db, purpose):
 
 async def test_a_stored_reply_is_posted_once_and_no_other_letter_is_lost(her, actor, home, db):
     actor.at("reply", "Dear you.")
-    await write(db, "Ada", "Hello.", address=Address(user_id=7))
-    await write(db, "Ben", "Word after word. " * 900, address=Address(user_id=8))
+    await write(db, "Ada", "Hello.", address=Address("discord", "@7"))
+    await write(db, "Ben", "Word after word. " * 900, address=Address("discord", "@8"))
     await play(her, "OPEN mailbox")
     seen = set()
     async for after in restarts(her, home, play(her, "MUTE weather")):

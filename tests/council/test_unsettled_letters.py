@@ -32,7 +32,7 @@ def meanwhile(act, words):
 @pytest.mark.parametrize("edited", ["Is it blue?", "Is it red? Or blue?", "Is it"])
 async def test_an_edit_while_she_writes_waits_as_a_letter_of_its_own(her, actor, db, edited):
     actor.at("reply", meanwhile(lambda: edit(db, edited), "Red."))
-    await write(db, "Ada", "Is it red?", key="m1", address=Address(user_id=7))
+    await write(db, "Ada", "Is it red?", key="m1", address=Address("discord", "@7"))
     await play(her, "OPEN mailbox", "PASS")
     assert await rows(db, BODIES) == [("answered", "Is it red?"), ("waiting", edited)]
 
@@ -88,8 +88,8 @@ async def test_a_letter_whose_call_failed_goes_back_and_is_never_shelved(
     her, actor, db, purpose, body, said
 ):
     actor.at(purpose, said)
-    await write(db, "Ada", body, address=Address(user_id=7))
-    await write(db, "Ben", "Hello.", address=Address(user_id=8))
+    await write(db, "Ada", body, address=Address("discord", "@7"))
+    await write(db, "Ben", "Hello.", address=Address("discord", "@8"))
     turn = await play(her, "SKIP mailbox", "PASS")
     assert "shelved" not in (await thought(db, turn)).text
     assert "SHELVE mailbox" not in await dial_options(her)

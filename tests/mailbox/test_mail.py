@@ -97,7 +97,7 @@ async def test_shelving_sets_down_only_what_she_was_shown(tx):
 
 
 async def test_a_letter_withdrawn_while_she_reads_it_gets_no_reply(tx):
-    await write(tx, "a", key="one", address=Address(user_id=1))
+    await write(tx, "a", key="one", address=Address("discord", "@1"))
     (letter,) = await reading.next_in_line(tx, 1)
     await intake.withdraw(tx, "one")
     await reading.answer(tx, letter, 1, "Nova", "Too late")

@@ -21,10 +21,10 @@ async def confide(db, text, user=7):
 
 
 async def sent(db):
-    """Each post's text, and whom it is for if it is private."""
+    """Each post's text, and where it goes."""
     async with db.read() as tx:
         return [
-            ((await outbox.parts(tx, post))[0].text, post.address.user_id)
+            ((await outbox.parts(tx, post))[0].text, post.address.target)
             for post in await outbox.unposted(tx, "queued")
         ]
 
@@ -42,7 +42,7 @@ async def test_she_answers_its_sender_alone_and_can_write_nowhere(home, sage, mi
     await woken(sage, READ, writing, "zqanswer")
     assert "zqsecret" in mind.prompts[-1]
     assert all("After a private message" in r.blocks[0].text for r in mind.results[1:])
-    assert await sent(db) == [("**Sage:** zqanswer", 7)]
+    assert await sent(db) == [("**Sage:** zqanswer", "@7")]
     assert await do(db, marks.on, "zqsecret") == {Mark("discord:7", "private")}
     await woken(sage, READ, use("search_journal", query=""))
     assert "zq" not in mind.prompts[-1] and not await count(db, "letters")
@@ -69,7 +69,7 @@ async def test_no_wake_reads_two_members_private_messages_or_answers_the_room_in
 async def test_her_answer_goes_to_no_journal_with_no_room_or_at_a_ceiling(home, db, mind, ending):
     await confide(db, "zqsecret")
     await woken(settled(home, db, mind, channel=None, steps_per_wake=2), READ, *ending)
-    assert await sent(db) == [("**Sage:** zqanswer", 7)] and not await journal(db)
+    assert await sent(db) == [("**Sage:** zqanswer", "@7")] and not await journal(db)
 
 
 async def test_a_transmission_waits_for_a_wake_that_is_not_private(sage, nova, db):

@@ -41,8 +41,8 @@ async def killed_at_each_commit(story, home):
 
 async def test_a_kill_at_any_commit_of_her_turns_and_cycle_loses_and_doubles_nothing(home):
     async with Database.open(home.database_file) as db:
-        await write(db, "Ada", "One.", address=Address(1, 2))
-        await write(db, "Bob", "Two.", address=Address(1, 3))
+        await write(db, "Ada", "One.", address=Address("discord", "1", "2"))
+        await write(db, "Bob", "Two.", address=Address("discord", "1", "3"))
     async for copy in killed_at_each_commit(stories.council, home):
         async with Database.open(copy.database_file, hers=True) as db:
             nova = make_nova(db, copy, Script())
@@ -76,7 +76,7 @@ async def test_a_kill_at_any_commit_of_the_bot_stores_and_posts_once(home, db, g
     for commit in itertools.count(1):
         letter = guild.say(guild.member(f"Member{commit}"), "Hello.", guild.letters)
         async with db.write() as tx:
-            address = Address(guild.letters.id, letter.id)
+            address = Address("discord", str(guild.letters.id), str(letter.id))
             await outbox.queue(tx, f"long:{commit}", "reply", "Nova", address, "Word. " * 400)
 
         async def done(letter=letter):

@@ -59,7 +59,7 @@ async def test_no_byte_of_it_stays_in_any_state(home, db, nova, script, reply, m
 
 
 async def test_what_a_turn_goes_on_to_store_of_it_is_erased_too(home, db, nova, script):
-    letter = await write(db, "Ada", "zqsecret " * 1700, address=Address(1, 2))
+    letter = await write(db, "Ada", "zqsecret " * 1700, address=Address("discord", "1", "2"))
     script.says(echo, when="zqsecret")
     speak = script.speak
 
@@ -89,7 +89,7 @@ async def test_her_later_replies_lose_only_their_quotations_of_it(home, db, nova
 
 async def test_a_queued_reply_still_goes_out_but_without_the_letters_words(home, db, nova, script):
     script.replies(echo)
-    letter = await write(db, "Ada", "zqsecret", address=Address(1, 2))
+    letter = await write(db, "Ada", "zqsecret", address=Address("discord", "1", "2"))
     await play(nova, "OPEN mailbox", "PASS")
     await delete(db, letter)
     await carry_out(home, db, running=True)

@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from ajar.commands.common import Json, opened, print_json, print_table, print_text
-from ajar.commands.login import user_name
 from ajar.house.clock import iso
 from ajar.reach import wording
 from ajar.reach.core.card import Card, Person, Request
 from ajar.reach.core.evidence import Source
 from ajar.reach.core.handoff import Draft
+from ajar.terminal.login import user_name
 
 app = typer.Typer(
     name="reach", help="Ask a cloud model one question, after a preview.", no_args_is_help=True

@@ -45,11 +45,11 @@ async def run(
 ) -> None:
     """Run the house: on Discord if there is a token, else with this terminal as the door."""
     from ajar.startup.run import Plan, run_house
-    from ajar.terminal.door import attend
+    from ajar.terminal.door import TerminalDoor
 
     sys.stdout, sys.stderr = _lossy(sys.stdout), _lossy(sys.stderr)
     house = asyncio.create_task(
-        run_house(home_of(context), Plan(turns, cycles, not no_wait), attend)
+        run_house(home_of(context), Plan(turns, cycles, not no_wait, doors=[TerminalDoor()]))
     )
 
     def stop() -> None:

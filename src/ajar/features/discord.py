@@ -1,19 +1,42 @@
 """The Discord door."""
 
+import re
 from functools import partial
 
 from ajar.bot.invite import TOKEN_CURE, bare
+from ajar.doors.door import Door
 from ajar.features.feature import Feature
-from ajar.house.errors import AjarError
+from ajar.house.errors import AjarError, UsageError
 from ajar.house.home import Home
 from ajar.house.settings import Settings
 from ajar.upkeep.reachable import status_of
 
 
+def doors(home: Home, settings: Settings) -> list[Door]:
+    if (token := home.secret("DISCORD_TOKEN")) is None:
+        _refuse_a_misnamed_token(home, settings)
+        return []
+    from ajar.bot.door import DiscordDoor  # slow to import
+    from ajar.features import SLASH_COMMANDS
+
+    return [DiscordDoor(settings, token, SLASH_COMMANDS)]
+
+
+def _refuse_a_misnamed_token(home: Home, settings: Settings) -> None:
+    keys = {(model.key_name or "").upper() for model in settings.models.values()}
+    for name in home.secrets().keys() - keys:
+        if re.fullmatch(r"(DISCORD)?[_-]?(BOT|API)?[_-]?(TOKEN|KEY)", name):
+            raise UsageError(f"{home.secrets_file} sets {name}. The bot needs it as DISCORD_TOKEN.")
+
+
 async def check(home: Home, settings: Settings) -> str:
     """Asks the HTTP API alone, since Discord rations logins to its gateway."""
     discord, token = settings.discord, home.secret("DISCORD_TOKEN")
-    channels = {*discord.letter_channel_ids, discord.shared_channel_id, discord.alarm_channel_id}
+    channels = {
+        *discord.all_letter_channel_ids,
+        discord.shared_channel_id,
+        discord.alarm_channel_id,
+    }
     if token is None:
         if any(channels) or discord.guild_id:
             raise AjarError(f"[discord] is set, but not its token. Add it to {home.secrets_file}.")
@@ -36,6 +59,7 @@ async def check(home: Home, settings: Settings) -> str:
 
 
 FEATURE = Feature(
+    doors=doors,
     checks=lambda home, settings: {"discord": partial(check, home, settings)},
     wiring=lambda home, _: {"door": "discord" if home.secret("DISCORD_TOKEN") else "terminal"},
 )

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ajar.council.nova import Nova
+from ajar.doors.door import Door
 from ajar.engines.caller import Model
 from ajar.house.bell import Bell
 from ajar.house.channel import Channel
@@ -50,6 +51,7 @@ class Feature:
     templates: Callable[[Home, Settings], object] = lambda *_: None
     """Loads its templates, which checks them."""
     channels: Callable[[Context], Awaitable[Sequence[Channel]]] = _no_channels
+    doors: Callable[[Home, Settings], Sequence[Door]] = lambda *_: ()
     tasks: Callable[[Running], Mapping[str, Task]] = lambda _: {}
     """By the name under which an operator hears that one has failed."""
     checks: Callable[[Home, Settings], Mapping[str, Check]] = lambda *_: {}

@@ -52,7 +52,7 @@ class View:
             absent = f", {len(facts['absent'])} seats absent" if facts["absent"] else ""
             self._heading(entry, f"Cycle {facts['cycle']}: {facts['outcome']}{absent}")
             await self._last_words(tx, Occasion("cycle", facts["cycle"]), Purpose.ANSWER)
-            self._say(f"Seed: {(await seed.current(tx, self._settings)).text}", "bold")
+            self.say(f"Seed: {(await seed.current(tx, self._settings)).text}", "bold")
         elif entry.kind == Kind.WAKE:
             self._heading(entry, f"Wake {facts['wake']}: {entry.actor}")
             await self._last_words(tx, Occasion("wake", facts["wake"]), None)
@@ -62,13 +62,13 @@ class View:
             mine = await shelf.with_replies(tx, sender_id=letter.sender_id, limit=100)
             reply = next((text for one, text in mine if one.id == letter.id), None)
             if reply and letter.address is None:
-                self._say(f"To {letter.sender}: {reply}", "green")
+                self.say(f"To {letter.sender}: {reply}", "green")
         elif entry.kind == Kind.WIRE:
             way = f"to {facts['to']}" if "to" in facts else f"from {facts['from']}"
             self._heading(entry, f"Transmission {facts['transmission']}: {facts['event']} {way}")
         elif entry.kind in _PLAINLY_SHOWN:
             self._heading(entry, f"{entry.kind.capitalize()}: {entry.actor}")
-            self._say(entry.summary(), "")
+            self.say(entry.summary(), "")
 
     async def _turn(self, tx: Transaction, number: int) -> None:
         for call in await calls.during(tx, Occasion("turn", number)):
@@ -77,9 +77,9 @@ class View:
                 guide = {b.text for m in prompt for b in m.blocks if b.form == "unordered"}
                 if changed := sorted(guide - self._guide):
                     lead = "New on her guide:" if self._guide else "Her guide:"
-                    self._say("\n".join([lead, *changed]), "dim")
+                    self.say("\n".join([lead, *changed]), "dim")
                 self._guide = guide
-                self._say(words_of(call.outcome), "italic")
+                self.say(words_of(call.outcome), "italic")
 
     async def _last_words(
         self, tx: Transaction, occasion: Occasion, purpose: Purpose | None
@@ -87,13 +87,13 @@ class View:
         made = [
             call for call in await calls.during(tx, occasion) if purpose in (None, call.purpose)
         ]
-        self._say(words_of(made[-1].outcome) if made else None, "italic")
+        self.say(words_of(made[-1].outcome) if made else None, "italic")
 
     def _heading(self, entry: Entry, text: str) -> None:
         style = "" if text.endswith(PASS) else "bold cyan"
         self._console.print(Text.assemble((entry.at[11:19], "dim"), " ", (printable(text), style)))
 
-    def _say(self, text: str | None, style: str) -> None:
+    def say(self, text: str | None, style: str) -> None:
         if text and self._words:
             for line in Text(printable(text)).wrap(self._console, self._console.width - INDENT):
                 self._console.print(Text(f"{' ' * INDENT}{line}".rstrip(), style))

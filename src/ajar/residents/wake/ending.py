@@ -117,16 +117,16 @@ async def _answer_wire(
 
 async def _deliver(tx: Transaction, resident: Resident, wake: Wake, text: str) -> bool:
     """Whether it is posted in the room."""
-    channel = resident.settings.discord.shared_channel_id
+    channel = outbox.shared_room(resident.settings)
     # A heading, a list or a code fence must start its line.
     signed = f"**{resident.name}:**" + (" " if text[0].isalpha() else "\n") + text
     key = room.post_key(resident.key, wake.id)
     if confidant := await room.confidant(tx, wake.id):
-        address = Address(user_id=int(confidant.removeprefix("discord:")))
+        address = Address.of_person(confidant)
         await outbox.queue(tx, key, "wake", resident.name, address, signed)
         return False
     if wake.destination == "room" and channel is not None:
-        await outbox.queue(tx, key, "wake", resident.name, Address(channel), signed)
+        await outbox.queue(tx, key, "wake", resident.name, channel, signed)
         return True
     if wake.destination != "consult":
         await memory.write(tx, wake, text)

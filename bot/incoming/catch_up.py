@@ -5,9 +5,11 @@ import asyncio
 import discord
 from discord.utils import snowflake_time, time_snowflake
 
-from ajar.bot import bookmark, remarks, routing
-from ajar.bot.backlog import Arrived, InDoubt
+from ajar.bot import bookmark
+from ajar.bot.addresses import DOOR
 from ajar.bot.faults import unless_refused
+from ajar.bot.incoming import remarks, routing
+from ajar.bot.incoming.backlog import Arrived, InDoubt
 from ajar.bot.session import Bot
 from ajar.mailbox import shelf
 
@@ -31,8 +33,8 @@ async def catch_up(bot: Bot) -> None:
         waiting = await shelf.waiting(tx)
 
     for address in filter(None, (letter.address for letter in waiting)):
-        if address.channel_id and address.message_id:
-            bot.backlog.found(InDoubt(address.message_id, address.channel_id))
+        if address.door == DOOR and address.message:
+            bot.backlog.found(InDoubt(int(address.message), int(address.target)))
 
     turns = asyncio.Semaphore(CHANNELS_AT_ONCE)
     searches = [_search(bot, bot.get_partial_messageable(dm), after, turns) for dm in dms]

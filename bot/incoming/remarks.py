@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import discord
 
-from ajar.bot import contents
-from ajar.bot.contents import identifier
+from ajar.bot.addresses import identifier
+from ajar.bot.incoming import contents
 from ajar.bot.session import Bot
 from ajar.council import wire
 from ajar.house.database import Transaction

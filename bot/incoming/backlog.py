@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import discord
 
-from ajar.bot.faults import Backoff
+from ajar.bot.faults import FORESEEN
+from ajar.doors.backoff import Backoff
 from ajar.house.bell import Bell
 from ajar.house.clock import Clock
 
@@ -49,7 +50,9 @@ class Backlog:
 
     def __init__(self, clock: Clock) -> None:
         self._events: dict[int, Event] = {}
-        self._backoff = Backoff(clock, "Mail from Discord is held up, and will be tried again")
+        self._backoff = Backoff(
+            clock, "Mail from Discord is held up, and will be tried again", *FORESEEN
+        )
         self._newest = 0
         self.first_heard: int | None = None
         """The first message that was written while the house ran."""

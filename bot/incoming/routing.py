@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import discord
 
-from ajar.bot import bookmark, remarks
-from ajar.bot.contents import identifier
+from ajar.bot import bookmark
+from ajar.bot.addresses import identifier
 from ajar.bot.faults import unless_refused
-from ajar.bot.remarks import Remark
+from ajar.bot.incoming import remarks
+from ajar.bot.incoming.remarks import Remark
 from ajar.bot.session import Bot
 from ajar.mailbox import intake, outbox
 from ajar.mailbox.outbox import Post
@@ -80,7 +81,9 @@ async def _answered(bot: Bot, message: discord.Message) -> Post | Unsettled | No
         if post := await outbox.posted_as(tx, reference.message_id):
             return post
         ours = isinstance(answered, discord.Message) and answered.author.id == bot.user_id
-        return Unsettled() if ours and await outbox.is_sending(tx, message.channel.id) else None
+        return (
+            Unsettled() if ours and await outbox.is_sending(tx, str(message.channel.id)) else None
+        )
 
 
 async def _is_for_nova(bot: Bot, message: discord.Message, answered: Post | None) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from typing import Any
 
 import discord
 
@@ -76,7 +77,7 @@ async def _users(bot: Bot, message: discord.Message, wanted: list[int]) -> dict[
     if message.message_snapshots and set(wanted) - names.keys():
         # Discord sends whom a forward mentions, and discord.py drops that.
         with suppress(discord.NotFound, discord.Forbidden):
-            raw = await bot.http.get_message(message.channel.id, message.id)
+            raw: Any = await bot.http.get_message(message.channel.id, message.id)
             names = {
                 int(user["id"]): user.get("global_name") or user["username"]
                 for snapshot in raw.get("message_snapshots", ())

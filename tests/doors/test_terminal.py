@@ -3,20 +3,17 @@
 import os
 import pwd
 
-from ajar.api import House
-from ajar.terminal import door
+from ajar.terminal.login import user_name
 from ajar.terminal.view import View
 from simulation.scripted import play
 from tests.council.story import cycle
 
 
-async def test_a_user_with_no_name_can_leave_a_letter(home, db, monkeypatch):
+def test_a_user_with_no_name_is_known_by_number(monkeypatch):
     for variable in ("LOGNAME", "USER", "LNAME", "USERNAME"):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setattr(pwd, "getpwuid", {}.__getitem__)
-    house = House(home, db)
-    await door._send(house, "Hello.")
-    assert [letter["sender"] for letter in await house.letters()] == [str(os.getuid())]
+    assert user_name() == str(os.getuid())
 
 
 async def test_both_ways_of_the_wire_are_told_in_words(nova, db, capsys):

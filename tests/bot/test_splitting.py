@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ajar.mailbox.splitting import MESSAGE_CHARACTERS, length, split_post
+from ajar.bot.splitting import MESSAGE_CHARACTERS, length, split_post
 
 WORDS = st.sampled_from(["word ", "end. ", "line\n", "gap\n\n", "字", "😀", "x", " ", "\n", "`a` "])
 RUNS = st.builds(lambda word, times: word * times, WORDS, st.integers(1, 400))

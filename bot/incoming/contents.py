@@ -6,16 +6,13 @@ from collections.abc import Iterable, Iterator
 import discord
 from discord import components
 
-from ajar.bot import attachments, markup
-from ajar.bot.attachments import LONG_PASTE, File
+from ajar.bot.addresses import DM_PLACE, identifier, in_channel
+from ajar.bot.incoming import attachments, markup
+from ajar.bot.incoming.attachments import LONG_PASTE, File
 from ajar.bot.session import Bot
 from ajar.house.text import one_line
 from ajar.mailbox import intake
 from ajar.mailbox.intake import Incoming
-from ajar.mailbox.letter import Address
-
-# A `/letter` is answered by DM, so both belong to one correspondence.
-DM_PLACE = "discord:dm"
 
 _BYTES_PER_CHARACTER = 4
 _QUOTED_CHARACTERS = 300
@@ -25,11 +22,6 @@ _HIDDEN = (
 )
 
 Piece = discord.Message | discord.MessageSnapshot
-
-
-def identifier(snowflake: int) -> str:
-    """A sender's, a place's or a message's id among those of all doors."""
-    return f"discord:{snowflake}"
 
 
 def sender_id(message: discord.Message) -> str:
@@ -49,7 +41,7 @@ def outside(message: discord.Message) -> Incoming:
         place=DM_PLACE if message.guild is None else identifier(message.channel.id),
         body="",
         key=identifier(message.id),
-        address=Address(message.channel.id, message.id),
+        address=in_channel(message.channel.id, message.id),
         private=message.guild is None,
         from_bot=message.author.bot,
     )

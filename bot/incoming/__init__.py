@@ -1,0 +1,1 @@
+"""From what Discord tells the bot to stored letters and remarks."""

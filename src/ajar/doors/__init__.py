@@ -1,0 +1,1 @@
+"""What every door shares: the protocol, and the sending of posts."""
