@@ -11,7 +11,7 @@ from ajar.mailbox.intake import Incoming
 from ajar.residents import consults, room
 
 
-@app_commands.command(description="Leave Sage a message. She may answer in the shared channel.")
+@app_commands.command(description="Leave Sage a private message. If she answers, it is by DM.")
 @app_commands.describe(text="What you want to say", resident="Another resident, in Sage's place")
 async def sage(interaction: Interaction, text: str, resident: str = "sage") -> None:
     await acknowledge(interaction)
@@ -25,14 +25,16 @@ async def sage(interaction: Interaction, text: str, resident: str = "sage") -> N
     async with bot.db.write() as tx:
         if why := await remarks.objection(tx, bot, incoming, addressed=True):
             raise AjarError(why)
-        said = room.Said(identifier(interaction.id), sender_id, sender, tx.now, text, key)
+        said = room.Said(
+            identifier(interaction.id), sender_id, sender, tx.now, text, key, private=True
+        )
         refused = await room.hear(tx, said)
     await tell(
         interaction,
         refused.why
         if refused
         else f"Your message is stored. At her next wake {name} sees that it waits, and reads it "
-        "if she chooses to. It is not private: she may speak of it in the shared channel.",
+        "if she chooses to. No other member will hear of it, and her answer comes by DM.",
     )
 
 

@@ -90,7 +90,8 @@ async def _store(
     if is_edit:
         await room.edit(tx, key, text)
     elif addressee or message.channel.id == bot.settings.discord.shared_channel_id:
-        said = room.Said(key, *sender, message.created_at.timestamp(), text, addressee)
+        at = message.created_at.timestamp()
+        said = room.Said(key, *sender, at, text, addressee, private=message.guild is None)
         refusal = await room.hear(tx, said)
     if post is None or post.purpose == "wake":
         return refusal.why if refusal else None
