@@ -23,9 +23,10 @@ async def lines(tx: Transaction) -> AsyncIterator[str]:
 
 
 async def tables(tx: Transaction) -> list[str]:
-    """Those that are packed are given by their views."""
+    """Those that are packed are given by their views. What is derived from others is left out."""
     rows = await tx.rows(
         "SELECT name FROM pragma_table_list WHERE type IN ('table', 'view')"
-        " AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'packed_*' ORDER BY name"
+        " AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'packed_*'"
+        " AND name NOT GLOB '*_search' AND name != 'writings' ORDER BY name"
     )
     return [row["name"] for row in rows]
