@@ -8,22 +8,11 @@ from ajar.mailbox import outbox, shelf
 from ajar.mailbox.intake import note
 from ajar.mailbox.letter import Letter
 
-EXCHANGES_REMEMBERED = 6
-
-
-@dataclass(frozen=True)
-class Exchange:
-    letter: int
-    body: str
-    reply: str
-
 
 @dataclass(frozen=True)
 class Unsealed:
     letter: Letter
     body: str
-    earlier: tuple[Exchange, ...]
-    """With the same sender in the same place, newest first."""
 
 
 async def next_in_line(tx: Transaction, count: int) -> list[Letter]:
@@ -51,17 +40,7 @@ async def next_in_line(tx: Transaction, count: int) -> list[Letter]:
 async def unseal(tx: Transaction, letter: Letter) -> Unsealed | None:
     """The letter's text as it stands now, or None if it has just been withdrawn."""
     body = await tx.value("SELECT body FROM letter_bodies WHERE letter = ?", letter.id)
-    if body is None:
-        return None
-    earlier = await tx.rows(
-        "SELECT id, body, text FROM letters JOIN replies ON replies.letter = id"
-        " JOIN letter_bodies ON letter_bodies.letter = id"
-        " WHERE sender_id = ? AND place = ? ORDER BY id DESC LIMIT ?",
-        letter.sender_id,
-        letter.place,
-        EXCHANGES_REMEMBERED,
-    )
-    return Unsealed(letter, body, tuple(Exchange(*row) for row in earlier))
+    return None if body is None else Unsealed(letter, body)
 
 
 async def answer(tx: Transaction, letter: Letter, turn: int, author: str, reply: str) -> None:

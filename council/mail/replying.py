@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ajar.council.mail.prompting import framed, reply_prompt
 from ajar.council.nova import Nova
 from ajar.council.oversight import consent, refusals
 from ajar.council.seats import EXECUTIVE
-from ajar.council.turn.moves import Move
+from ajar.council.turn import opened
+from ajar.council.turn.moves import MAILBOX, Move
+from ajar.engines.engine import Sampling
 from ajar.engines.fitting import NOTE_TOKENS, room_beside, shared
 from ajar.house.audit import calls
 from ajar.house.audit.calls import Call, Occasion, Question, StoredBlock
 from ajar.house.audit.outcomes import Fault, words_of
 from ajar.house.audit.purposes import OnLetter, Purpose
 from ajar.house.database import Transaction
-from ajar.house.prompts.prompt import Block, Prompt, cost, note, system, user
+from ajar.house.prompts.prompt import Block, cost, note
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.text import counted, split
 from ajar.mailbox import reading, shelf
@@ -22,6 +25,7 @@ from ajar.mailbox.letter import Letter
 from ajar.mailbox.reading import Unsealed
 
 LETTERS_AT_ONCE = {"OPEN": 3, "SKIP": 1}
+COOLER = Sampling(warmer=-0.4)
 
 
 async def read_mail(nova: Nova, turn: Occasion, move: Move) -> tuple[list[Block], str | None]:
@@ -61,7 +65,10 @@ def _told(read: Sequence[Letter]) -> str:
     if unseen := len(waiting) - left:
         told += f" {unseen} did not reach you as written, and can be opened again."
     # Unless she is told, a small model makes up what the letters said.
-    return f"{told} Letters are private, so you no longer have their words."
+    told += " You no longer have their words"
+    if heard := sum(x.open and (x.seen or x.state == "answered") for x in read):
+        return f"{told}, but your council gets to hear {counted(heard, 'open letter')}."
+    return f"{told}, since letters are private."
 
 
 async def settle(tx: Transaction, name: str, turn: int, made: Sequence[Call]) -> None:
@@ -75,8 +82,12 @@ async def settle(tx: Transaction, name: str, turn: int, made: Sequence[Call]) ->
         if (unsealed := await reading.unseal(tx, letter)) is None:
             continue
         read = await _as_read(tx, about, unsealed.body)
-        if (reply := reply_to(subject, made)) is None:
-            await reading.leave(tx, letter, turn, seen=_left_it(about) and read == unsealed.body)
+        reply, left = reply_to(subject, made), _left_it(about)
+        if letter.open and (reply or left) and not letter.seen:
+            heard = Block(WritePath.OPENED, str(subject), read, from_member=True)
+            await opened.remember(tx, MAILBOX, [heard], letter.id)
+        if reply is None:
+            await reading.leave(tx, letter, turn, seen=left and read == unsealed.body)
             continue
         if read != unsealed.body:
             await reading.keep_as_read(tx, letter, read)
@@ -129,47 +140,43 @@ def reply_to(subject: OnLetter, made: Sequence[Call]) -> str | None:
 
 async def read_letter(nova: Nova, turn: Occasion, unsealed: Unsealed) -> None:
     engine, subject = nova.executive, OnLetter(unsealed.letter.id)
-    sender = Block(
-        WritePath.LETTER, str(subject), unsealed.letter.sender, "A letter from:", "quoted"
-    )
-    body = Block(
-        WritePath.LETTER, str(subject), unsealed.body, "It says:", "quoted", from_member=True
-    )
-
-    def prompt(*blocks: Block) -> Prompt:
-        return system(nova.role("nova")), user(*blocks)
-
-    ask = nova.frame("reply", parts=1)
-    room = room_beside(engine, prompt(sender, body, ask))
-    if room >= 0:
-        earlier = _correspondence(nova, unsealed, min(room, engine.context // 4))
-        whole = prompt(*earlier, sender, body, ask)
-        await nova.speak(Question(turn, EXECUTIVE, Purpose.REPLY, whole, subject))
-        return
-
-    room = room_beside(engine, prompt(sender, nova.frame("notes", part=1, parts=2)))
-    for_notes = room // 3
-    parts = split(
-        unsealed.body,
-        lambda text: cost(engine, replace(body, text=text)) <= room - for_notes - NOTE_TOKENS,
-    )
+    sender = Block(WritePath.LETTER, str(subject), unsealed.letter.sender, "From:", "quoted")
+    body = replace(sender, text=unsealed.body, lead="It says:", from_member=True)
+    for_notes = room_beside(engine, framed(nova, sender, nova.frame("notes", part=1, parts=2))) // 3
+    parts = _parts(nova, sender, body, for_notes)
     notes: list[Block] = []
     for n, text in enumerate(parts, 1):
-        last = n == len(parts)
-        part = replace(body, text=text, lead=f"It is long. Part {n} of {len(parts)} says:")
-        ask = nova.frame("reply" if last else "notes", part=n, parts=len(parts))
-        given = [sender, *_carried(nova, notes, for_notes), part, ask]
-        if last:
-            given[:0] = _correspondence(nova, unsealed, room_beside(engine, prompt(*given)))
-        said = await nova.speak(
-            Question(
-                turn, EXECUTIVE, Purpose.REPLY if last else Purpose.NOTES, prompt(*given), subject
-            )
-        )
-        if (noted := refusals.to_go_on_with(said)) is None:
+        lead = f"It is long. Part {n} of {len(parts)} says:" if parts[1:] else body.lead
+        given = [sender, *_carried(nova, notes, for_notes), replace(body, text=text, lead=lead)]
+        if n == len(parts):
+            ask = nova.frame("reply", part=n, parts=n)
+            prompt = await reply_prompt(nova, unsealed, [*given, ask])
+            await nova.speak(Question(turn, EXECUTIVE, Purpose.REPLY, prompt, subject), COOLER)
+            return
+        prompt = framed(nova, *given, nova.frame("notes", part=n, parts=len(parts)))
+        said = await nova.speak(Question(turn, EXECUTIVE, Purpose.NOTES, prompt, subject))
+        async with nova.db.read() as tx:
+            withdrawn = await reading.unseal(tx, unsealed.letter) is None
+        if withdrawn or (noted := refusals.to_go_on_with(said)) is None:
             return
         lead = f"Your notes on part {n}:"
         notes.append(Block(WritePath.NOTES, EXECUTIVE, noted, lead, "quoted", from_member=True))
+
+
+def _parts(nova: Nova, sender: Block, body: Block, for_notes: int) -> list[str]:
+    """The last, which may be the only one, leaves room for her life and the correspondence."""
+    engine = nova.executive
+    room = room_beside(engine, framed(nova, sender, nova.frame("reply", part=2, parts=2)))
+    for_memory = engine.context // 5
+
+    def within(tokens: int, text: str) -> list[str]:
+        return split(text, lambda text: cost(engine, replace(body, text=text)) <= tokens)
+
+    if cost(engine, body) <= room - for_memory:
+        return [body.text]
+    room -= for_notes + NOTE_TOKENS
+    *parts, last = within(room, body.text)
+    return [*parts, *within(max(room - for_memory, room // 3), last)]
 
 
 def _carried(nova: Nova, notes: list[Block], tokens: int) -> list[Block]:
@@ -179,25 +186,3 @@ def _carried(nova: Nova, notes: list[Block], tokens: int) -> list[Block]:
         return shared(nova.executive, notes, tokens)
     told = note(f"(Your notes on {counted(len(notes) - len(kept), 'earlier part')} do not fit.)")
     return [told, *shared(nova.executive, kept, tokens - cost(nova.executive, told))]
-
-
-def _correspondence(nova: Nova, unsealed: Unsealed, tokens: int) -> list[Block]:
-    """The newest exchanges with this sender in this place that fit, oldest first."""
-    blocks: list[Block] = []
-    tokens -= NOTE_TOKENS
-    for n, exchange in enumerate(unsealed.earlier):
-        theirs = Block(
-            WritePath.CORRESPONDENCE,
-            str(OnLetter(exchange.letter)),
-            exchange.body,
-            "Earlier, this sender wrote:",
-            "quoted",
-            from_member=True,
-        )
-        pair = [theirs, replace(theirs, text=exchange.reply, lead="You replied:")]
-        tokens -= cost(nova.executive, *pair)
-        if tokens < 0:
-            left = counted(len(unsealed.earlier) - n, "earlier exchange")
-            return [note(f"(There is no room here for {left} with this sender.)"), *blocks]
-        blocks = pair + blocks
-    return blocks

@@ -248,7 +248,8 @@ async def test_breakage_that_recurs_round_one_letter_is_flagged_as_a_possible_re
         ("possible_refusal", "letter 1")
     ]
     assert await sounding(db) == ["possible-refusal:letter 1"]
-    await play(her, "SHELVE mailbox")
+    her.executive.at("reply", "At last.")
+    await play(her, "PASS")
     assert await sounding(db) == []
 
 

@@ -1,0 +1,110 @@
+"""What a reply's prompt holds of her own life: her seed, conclusion, thoughts and reading."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ajar.council import seed
+from ajar.council.cycle import cycles
+from ajar.council.nova import Nova
+from ajar.council.seats import EXECUTIVE
+from ajar.council.turn import opened, turns
+from ajar.council.turn.moves import MAILBOX
+from ajar.house.database import Transaction
+from ajar.house.privacy import marks
+from ajar.house.prompts.prompt import Block, note
+from ajar.house.prompts.write_paths import WritePath
+from ajar.house.text import counted, head
+from ajar.mailbox.letter import Letter
+
+WIDTHS = (700, 550, 440, 360, 300, 240, 180, 120)
+"""The characters that each part may have. Few steps, so that letters share a cached start."""
+ITEMS = 6
+NEVER_TOLD = (MAILBOX, "house")
+INWARD = (*NEVER_TOLD, "history", "offers", "doorstep", "wire")
+
+
+@dataclass(frozen=True)
+class Life:
+    seed: Block
+    conclusion: Block
+    thoughts: list[Block]
+    reading: dict[str, list[Block]]
+    """By channel, the newest first. One that held only members' words has no blocks."""
+    unopened: list[str]
+
+    def told(self, width: int) -> list[Block]:
+        """With no part longer than `width`, and a word on whatever is left out."""
+        shown = [name for name, items in self.reading.items() if items][: width // 120]
+        blocks = [
+            *shortened([self.seed], width),
+            *shortened([self.conclusion], width * 5 // 4),
+            *shortened(self.thoughts, width),
+            *(
+                block
+                for name in shown
+                for block in shortened(self.reading[name], width * 3 // 2 // max(len(shown), 2))
+            ),
+        ]
+        gaps = []
+        if rest := [name for name in self.reading if name not in shown]:
+            gaps.append(f"You also opened {', '.join(rest)}, which is not shown here.")
+        gaps.append(f"You have read nothing {'else' if self.reading else 'at all yet'}.")
+        if self.unopened:
+            gaps.append(f"You have not looked at, and do not know: {', '.join(self.unopened)}.")
+        return [*blocks, note(" ".join(gaps))]
+
+
+async def gather(tx: Transaction, nova: Nova, letter: Letter, now: float) -> Life:
+    """As the letter's sender may hear it."""
+    conclusion = note("Your council has not finished a cycle yet, so you have no conclusion.")
+    for last in await cycles.answered(tx, 1):
+        lead = f"Your last conclusion, reached with your council {ago(now - last.at)}:"
+        conclusion = Block(WritePath.CONCLUSION, EXECUTIVE, last.answer, lead, "quoted")
+    said = dict.fromkeys(turn.thought for turn in reversed(await turns.latest(tx)))
+    thoughts = [
+        Block(WritePath.THOUGHTS, EXECUTIVE, text, "Your latest thoughts:", "quoted")
+        for text in filter(None, said)
+    ]
+    reading: dict[str, list[Block]] = {}
+    for item in await opened.lately(tx):
+        if item.channel not in NEVER_TOLD:
+            items = reading.setdefault(item.channel, [])
+            if not item.block.from_member and len(items) < ITEMS:
+                lead = f"You read on {item.channel}, {ago(now - item.at)}:"
+                items.append(await discreet(tx, replace(item.block, lead=lead), letter))
+    return Life(
+        await discreet(tx, (await seed.current(tx, nova.settings)).block, letter),
+        await discreet(tx, conclusion, letter) if conclusion.lead else conclusion,
+        [await discreet(tx, thought, letter) for thought in thoughts],
+        reading,
+        [c.name for c in nova.channels if c.name not in (*INWARD, *reading)],
+    )
+
+
+async def discreet(tx: Transaction, block: Block, letter: Letter) -> Block:
+    """Less members' names and words, but for what this sender said in the open."""
+    theirs = marks.Mark(letter.sender_id, "words")
+    return replace(block, text=await marks.struck(tx, block.text, lambda mark: mark != theirs))
+
+
+def shortened(blocks: Sequence[Block], width: int) -> list[Block]:
+    """Those that fit whole, or else the start of the first, under its lead. `[…]` marks a cut."""
+    if not blocks:
+        return []
+    first, *others = blocks
+    start = head(first.text, lambda text: len(text) <= width)
+    if start != first.text:
+        return [replace(first, text=f"{start.rstrip()} […]")]
+    kept = [first]
+    for block in others:
+        if sum(len(each.text) for each in (*kept, block)) > width:
+            return [*kept, note("[…]")]
+        kept.append(replace(block, lead=""))
+    return kept
+
+
+def ago(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return f"{counted(round(seconds / length), unit)} ago"
+    return "a minute ago"
