@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 import tomli_w
@@ -95,7 +97,6 @@ async def test_an_operator_consults_her_by_slash_command_and_reads_the_answer(
         (Raw(401, {"error": {"message": f"bad key {KEY}"}}), 1, "401"),
         (Raw(429), 3, "429"),
         (Raw(529, {"error": {"type": "overloaded_error"}}), 3, "overloaded"),
-        (Raw(None), 1, "no answer in 0.5 s"),
         (Raw(200, "<html>Welcome</html>"), 1, "Check the url"),
         (Raw(200, {}), 1, "Check the url"),
         (Raw(307), 1, "307"),
@@ -104,15 +105,24 @@ async def test_an_operator_consults_her_by_slash_command_and_reads_the_answer(
 async def test_a_servers_trouble_is_a_recorded_fault_and_is_never_posted(
     home, db, server, api, trouble, requests, told
 ):
-    timeout = 600 if trouble.status else 0.5
-    set_up(home, server, api, timeout_seconds=timeout, key_env="ANTHROPIC_API_KEY")
+    set_up(home, server, api, key_env="ANTHROPIC_API_KEY")
     server.habit = lambda _: trouble
     async with on_server(home, db) as sage:
         ended = await wake(sage, "clock")
     (fault,) = await entries(db, "fault")
     assert ended.ending == "fault" and told in fault["cause"] and KEY not in fault["cause"]
-    assert len(server.requests) == requests or trouble.status is None
+    assert len(server.requests) == requests
     assert (await posts(db), await journal(db), await sounding(db)) == ([], [], ["model:far"])
+
+
+@both
+async def test_a_server_that_never_answers_is_asked_once(home, db, server, api):
+    set_up(home, server, api, timeout_seconds=2)
+    server.habit = lambda _: Raw(None)
+    async with on_server(home, db) as sage:
+        ended = await wake(sage, "clock")
+    await until(lambda: server.requests)
+    assert "no answer in 2 s" in ended.fault and (len(server.requests), await posts(db)) == (1, [])
 
 
 @both
@@ -184,7 +194,9 @@ async def test_a_probe_is_recorded_first_and_counts_errors_apart(home, db, serve
     on_record = []
 
     def habit(request):
-        on_record.append([file.name for file in home.folder.glob("probes/*")])
+        with closing(sqlite3.connect(home.database_file)) as other:
+            (written,) = other.execute("SELECT count(*) FROM record WHERE kind = 'probe'")
+        on_record.append((*written, [file.name for file in home.folder.glob("probes/*")]))
         return placeholder_when_forced(request)
 
     server.habit = habit
@@ -194,7 +206,7 @@ async def test_a_probe_is_recorded_first_and_counts_errors_apart(home, db, serve
         for t in found.tallies
     ] == [("natural", 6, 2, 4, 2, 4), ("forced", 6, 2, 0, 0, 4)]
     assert {tally.any_tool.of for tally in found.tallies} == {4}
-    assert on_record[0] == [found.file.name]
+    assert on_record[0] == (1, [found.file.name])
     assert [(e["event"], e["sha256"]) for e in await entries(db, record.Kind.PROBE)] == [
         (event, hashlib.sha256(found.file.read_bytes()).hexdigest()) for event in ("written", "ran")
     ]

@@ -12,14 +12,14 @@ from ajar.features.feature import Context
 from ajar.startup import setup_changes
 from ajar.startup.run import Plan, run_house
 from tests.council.story import do, entries
-from tests.residents.living import ajar
+from tests.residents.living import ajar, journal
 
 pytestmark = pytest.mark.model
 
 
 def runs_on(home, file):
     model = f'[models.default]\npath = "{file}"\ntemperature = 0\nthreads = 1\n'
-    home.settings_file.write_text(model + "[residents.sage]\nsteps_per_wake = 1\n")
+    home.settings_file.write_text(model + "[residents.sage]\ndaily_steps = 0\n")
 
 
 async def test_ajar_wake_runs_a_local_model_and_prints_what_the_record_holds(home, db, tiny):
@@ -28,10 +28,10 @@ async def test_ajar_wake_runs_a_local_model_and_prints_what_the_record_holds(hom
     assert code == 0, err
     told, (recorded,) = json.loads(out), await entries(db, "wake")
     assert (told["outcome"], told["tool_calls"]) == (recorded["outcome"], recorded["tools"])
-    assert told["outcome"] in ("spoke", "refused", "ceiling") and told["to"] == "journal"
+    assert told["to"] == "journal" and await journal(db) == [told["text"]]
     calls = json.loads((await ajar("why", "1", "--wake", "--json"))[1])["calls"]
     assert "> Say hello in one sentence." in calls[0]["prompt"][1]["content"]
-    assert calls[-1]["raw"] and told["text"] in calls[-1]["raw"]
+    assert told["text"] == calls[-1]["raw"].strip()
 
 
 async def test_a_file_replaced_in_place_is_a_change_of_model(home, db, tiny, tmp_path):

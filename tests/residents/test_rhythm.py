@@ -96,6 +96,14 @@ async def test_two_residents_cannot_wake_each_other_for_ever(home, db, clock):
     assert "Sage says on the plaza:\n> And another thing." in quill.model.engine.opening
 
 
+async def test_a_plaza_message_wakes_her_only_while_she_has_extra_wakes_left(home, db, clock):
+    residents = {"sage": {}, "quill": {"wake_seconds": DAY, "daily_extra_wakes": 2}}
+    sage, quill = (settled(home, db, Mind(), key, residents=residents) for key in residents)
+    sage.model.engine.habit = chatty("Quill")
+    await live(clock, 4 * 1800, sage, quill)
+    assert Counter(cause for _, cause in await wakes(db)) == {"clock": 4, "extra": 2}
+
+
 async def test_a_week_has_48_regular_wakes_a_day_bounded_prompts_and_bounded_spend(home, db, clock):
     paid = {"input_price": 3.0, "output_price": 15.0, "daily_dollars": 0.7}
     residents = {"sage": {}, "quill": {"wake_seconds": DAY}}

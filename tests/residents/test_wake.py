@@ -8,7 +8,8 @@ import pytest
 from ajar.house.audit import verify
 from ajar.house.audit.outcomes import Fault
 from ajar.residents.wake import recover, wake
-from tests.council.story import asked, do, entries, sounding
+from simulation.loopback_discord.guild import until
+from tests.council.story import asked, do, entries, rows, sounding
 from tests.residents.living import journal, plant, posts, settled, woken
 from tests.residents.mind import use
 
@@ -158,17 +159,28 @@ async def test_a_kill_before_her_answer_closes_the_wake_and_posts_no_preamble(sa
 
 
 async def test_two_wakes_of_one_resident_never_overlap(sage, mind, db):
-    mind.will(use("read_room"), "One.", use("read_room"), "Two.")
-    await asyncio.gather(wake(sage, "clock"), wake(sage, "operator"), recover(sage))
-    assert [(e["outcome"], e["tools"]) for e in await entries(db, "wake")] == [
-        ("spoke", ["read_room"])
-    ] * 2
+    thinking, step = asyncio.Event(), mind.step
+
+    async def held_up(conversation):
+        await thinking.wait()
+        return await step(conversation)
+
+    mind.step = held_up
+    mind.will("One.", "Two.")
+    first = asyncio.create_task(wake(sage, "clock"))
+    await until(lambda: asked(db))
+    others = [asyncio.create_task(wake(sage, "operator")), asyncio.create_task(recover(sage))]
+    await asyncio.wait(others, timeout=0.3)
+    meanwhile = await rows(db, "SELECT ending FROM wakes")
+    thinking.set()
+    await asyncio.gather(first, *others)
+    assert meanwhile == [(None,)] and await posts(db) == ["**Sage:** One.", "**Sage:** Two."]
 
 
 async def test_a_wake_that_waits_for_another_can_be_stopped(home, sage, db):
-    with filelock.FileLock(home.folder / "wake-sage.lock"):
+    with filelock.FileLock(home.wake_lock_file("sage")):
         waiting = asyncio.create_task(wake(sage, "clock"))
-        assert await entries(db, "wake") == []
+        await asyncio.wait([waiting], timeout=0.3)
         waiting.cancel()
         with pytest.raises(asyncio.CancelledError):
             await waiting
