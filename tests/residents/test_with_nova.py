@@ -77,6 +77,16 @@ async def test_cycles_that_differ_raise_no_loop_and_reading_them_is_logged(nova,
     assert [(e["actor"], e["whose"]) for e in await entries(db, "plaza")] == [("Sage", "Nova")]
 
 
+async def test_she_is_told_whose_words_a_cycle_holds_however_long_it_is(nova, sage, mind, db):
+    nova.executive.at("answer", "As Nova, I go on. " * 300)
+    await cycle(nova)
+    await woken(sage, use("read_cycles"), "As Nova, I agree.")
+    cycle_read, cut, whose = mind.results[0].blocks
+    assert cycle_read.form == "quoted" and "No more fits" in cut.text
+    assert whose.source == "template after_cycles" and "are Nova's" in whose.text
+    assert await posts(db) == ["**Sage:** As Nova, I agree."]  # a slip of hers is not edited
+
+
 def test_the_quote_is_verbatim_and_short_however_she_wrote():
     rambling = "and so the door " * 200
     quote = loop_watch.refrain(rambling, rambling)
@@ -105,7 +115,7 @@ async def test_she_is_pointed_to_cycles_that_are_new_and_that_she_may_read(
         if cycles:
             await cycle(nova)
         await woken(sage)
-        pointed.append("The tool read_cycles" in mind.opening)
+        pointed.append("read_cycles" in mind.opening)
     assert pointed == [False, bool(may_read), False]
 
 

@@ -27,7 +27,11 @@ async def read_cycles(use: Use) -> list[Block]:
         )
         for cycle in cycles
     ]
-    return use.space.listed(*blocks) or [note(f"{name} has finished no cycle yet.")]
+    if not blocks:
+        return [note(f"{name} has finished no cycle yet.")]
+    # Her cycles are in the first person, and a small model would carry on in it.
+    whose = use.space.whole(use.her.frame("after_cycles"))
+    return [*use.space.listed(*blocks), *whose]
 
 
 @tool()

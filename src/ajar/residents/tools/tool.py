@@ -126,7 +126,8 @@ def _chosen(wanted: str, options: Mapping[str, str]) -> str:
 def _plain(schema: dict[str, Any], defined: dict[str, Any]) -> dict[str, Any]:
     """Without titles or references, which cost tokens and which some servers do not follow."""
     schema = defined.get(schema.get("$ref", "").rpartition("/")[2], {}) | schema
-    plain = {key: value for key, value in schema.items() if key not in ("title", "$ref", "$defs")}
+    keys = sorted(schema, key=lambda key: key != "type")  # first, as models are used to seeing it
+    plain = {key: schema[key] for key in keys if key not in ("title", "$ref", "$defs")}
     if plain.get("additionalProperties") is False:
         del plain["additionalProperties"]
     if "items" in plain:

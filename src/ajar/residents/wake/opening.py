@@ -29,7 +29,7 @@ async def opening(tx: Transaction, resident: Resident, wake: Wake, said: str) ->
     """What stays the same comes first, where an engine can keep it cached."""
     engine, role = resident.model.engine, system(resident.role())
     tools = [schema for tool in resident.tools if (schema := tool.schema(resident))]
-    news = await _news(tx, resident, wake)
+    news = await _news(tx, resident, wake, asked=bool(said) or wake.destination == "consult")
     has_room = resident.settings.discord.shared_channel_id is not None
     told = {"destination": wake.destination, "has_room": has_room, "said": bool(said)}
     bare = Conversation((role, user(news, resident.frame("closing", wire=True, **told))), tools)
@@ -50,7 +50,7 @@ async def opening(tx: Transaction, resident: Resident, wake: Wake, said: str) ->
     return Conversation((role, user(*state, *journal, news, *arrived, *operator, closing)), tools)
 
 
-async def _news(tx: Transaction, resident: Resident, wake: Wake) -> Block:
+async def _news(tx: Transaction, resident: Resident, wake: Wake, *, asked: bool) -> Block:
     key, settings, model = resident.key, resident.settings, resident.model
     last = await wakes.before(tx, wake)
     dollars = model.settings.daily_dollars - await spend.today(tx, model.name)
@@ -64,6 +64,7 @@ async def _news(tx: Transaction, resident: Resident, wake: Wake) -> Block:
         readable=cycles > 0 and COUNCIL in resident.section.may_read,
         spoken=counted(wake.room_mark - (last.room_mark if last else 0), "message"),
         waiting=await room.waiting_for(tx, key),
+        asked=asked,
         steps=today,
         steps_now=min(today, resident.section.steps_per_wake),
         messages=await plaza.left_today(tx, settings, key),

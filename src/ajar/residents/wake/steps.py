@@ -22,6 +22,7 @@ from ajar.residents.wakes import Wake
 RESULT_TOKENS = MESSAGE_TOKENS + NOTE_TOKENS
 """Kept free for each call, for a short result or an error."""
 
+_ADDRESSED = WritePath.OPERATOR_WORDS, WritePath.RESIDENT_MESSAGE
 # What a server leaves in the text when it does not parse its model's calls.
 _STRAY_CALL = re.compile(
     rf"{OPENS}|\[TOOL_CALLS\]|\A[`\w]*\s*\[?\s*\{{\s*[\"']name[\"']\s*:.*(arguments|parameters)",
@@ -73,7 +74,8 @@ async def _round(her: Resident, wake: Wake, talk: Conversation, step: Step, allo
     said = Block(WritePath.RESIDENT_STEP, her.name, _written(step), from_member=heard)
     told = [note("You have no more tool steps in this wake.")] if allowed <= len(step.calls) else []
     if her.model.settings.local:  # given a bare result, a small model loses the thread
-        told.append(her.frame("after_tools"))
+        asked = any(block.path in _ADDRESSED for block in talk.opening[-1].blocks)
+        told.append(her.frame("after_tools", asked=asked, used=[call.name for call in step.calls]))
     free = engine.context * 7 // 8 - size(engine, talk.as_prompt()) - cost(engine, said, *told)
     free -= RESULT_TOKENS * len(step.calls)
     for call in step.calls[:allowed]:
