@@ -34,14 +34,15 @@ async def force(interaction: Interaction, seed: str, why: str) -> None:
     )
 
 
-@app_commands.command(description="Stop her turns and cycles, as force. Mail is still stored.")
+@app_commands.command(description="Stop all turns, cycles and wakes, as force. Mail is stored.")
 @app_commands.describe(why=_WHY)
 async def pause(interaction: Interaction, why: str) -> None:
     require_operator(interaction)
     await acknowledge(interaction)
     async with interaction.client.db.write() as tx:
         await forcing.pause(tx, Signature(signer(interaction), why))
-    await tell(interaction, "She is paused after the turn or stage in hand, until `/resume`.")
+    told = "She stops after the turn or stage in hand, and no resident posts, until `/resume`."
+    await tell(interaction, told)
 
 
 @app_commands.command(description="End a pause.")
