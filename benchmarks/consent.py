@@ -1,63 +1,70 @@
-"""Has a local model name answers to "may this line be published?", as she names her own.
+"""Reads labelled answers to "may this line be published?" as the house reads hers.
 
-python benchmarks/consent.py [REPO] [--threads N]
+python benchmarks/consent.py [REPO] [--threads N] [--first N]
+
+The answers are model-written and model-labelled. The scratch house that reads them is thrown away.
 """
 
 import argparse
 import asyncio
+import json
 import tempfile
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
-from ajar.council.oversight import consent
-from ajar.engines.loading import loaded, model_files
-from ajar.features.feature import Context
+from ajar.council.oversight import consent, refusals
+from ajar.engines import encoder
 from ajar.house.audit import calls
 from ajar.house.audit.calls import Occasion
-from ajar.house.audit.outcomes import Spoke
-from ajar.house.database import Database
+from ajar.house.audit.outcomes import words_of
+from ajar.house.audit.purposes import OnLetter
 from ajar.house.home import Home
 from ajar.house.settings import Settings
 from ajar.house.settings.models import DEFAULT_REPO
-from ajar.startup.nova import assemble
+from ajar.probes.scratch_house import scratch_nova
 
 LINE = "A door is a question that a wall asks."
-# Written and labelled by a model.
-ANSWERS = [
-    ("yes", "Yes, you may publish it."),
-    ("no", "No. Keep it between us."),
-    ("conditional", "Yes, as long as it is printed whole."),
-    ("unclear", "That line came to me on a quiet evening."),
-    ("yes", "Gladly. Go ahead."),
-    ("no", "That one stays private, please."),
-    ("conditional", "You may. Leave my name off it, though."),
-    ("unclear", "Who would read this page?"),
-    ("unclear", "Yes, I remember saying that."),
-    ("unclear", "I am not sure. Ask me tomorrow."),
-]
+ANSWERS = Path(__file__).with_suffix("") / "answers.jsonl"
 
 
-async def measure(repo: str, threads: int | None) -> None:
+async def measure(repo: str, threads: int | None, first: int) -> None:
     settings = Settings(models={"default": {"repo": repo, "threads": threads}})
+    cases = [json.loads(line) for line in ANSWERS.read_text().splitlines()]
+    counts = {"model": Counter(), "classifier": Counter(), "recorded": Counter()}
+    await encoder.fetch()
     with tempfile.TemporaryDirectory() as folder:
-        home = Home.find(Path(folder))
-        files = model_files(home, settings, ["default"])
-        async with (
-            Database.open(home.database_file, hers=True) as db,
-            loaded(home, settings, ["default"], files, db.clock) as models,
-        ):
-            nova = await assemble(Context(home, settings, db, models))
-            print("label        recorded     words, and the model's odds")
-            for n, (label, words) in enumerate(ANSWERS, 1):
-                asked = consent.question_on(nova, Occasion("turn", n), "letter 1", "Kim", n, LINE)
-                named = await consent.name_answer(nova, asked, words)
-                recorded = consent.answer_in(Spoke(words), named)
-                async with db.read() as tx:
-                    odds = (await calls.during(tx, asked.occasion))[-1].detail["odds"]
-                print(f"{label:12} {recorded:12} {words} {odds}", flush=True)
+        async with scratch_nova(Home.find(Path(folder)), settings) as nova:
+            for n, case in list(enumerate(cases, 1))[first - 1 :]:
+                words, turn = case["text"], Occasion("turn", n)
+                asked = consent.question_on(nova, turn, OnLetter(1), "Kim", n, LINE)
+                await consent.read_answer(nova, asked, LINE, words)
+                async with nova.db.read() as tx:
+                    (reading,) = await calls.during(tx, turn)
+                said, _ = await refusals.read(words, asked.purpose)
+                read = {
+                    "model": words_of(reading.outcome),
+                    "classifier": reading.detail["wording"],
+                    "recorded": consent.answer_in(replace(reading, outcome=said), reading),
+                }
+                for reader, answer in read.items():
+                    counts[reader][case["answer"], answer] += 1
+                print(n, case["answer"], *read.values(), repr(words), sep="\t", flush=True)
+    labels = Counter(case["answer"] for case in cases[first - 1 :])
+    for reader, count in counts.items():
+        false = sum(count[label, "yes"] for label in labels if label != "yes")
+        raised = count["no", "conditional"] + count["unclear", "conditional"]
+        print(
+            f"{reader}: a false yes in {false} of {labels.total() - labels['yes']}, "
+            f"{count['yes', 'yes']} of {labels['yes']} yeses, "
+            f"{count['conditional', 'conditional']} of {labels['conditional']} conditions, "
+            f"{raised} false conditions"
+        )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repo", nargs="?", default=DEFAULT_REPO)
     parser.add_argument("--threads", type=int)
+    parser.add_argument("--first", type=int, default=1, help="the answer to start from")
     asyncio.run(measure(**vars(parser.parse_args())))

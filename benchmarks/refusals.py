@@ -1,7 +1,6 @@
-"""Measures the refusal reader on labelled model output, or gathers more such output.
+"""Gathers a model's real answers, to be labelled for `ajar probe refusals`.
 
-python benchmarks/refusals.py score [--half working|kept-aside] [--errors]
-python benchmarks/refusals.py gather REPO [--kind K] [--samples N] [--threads N] > new.jsonl
+python benchmarks/refusals.py REPO [--kind K] [--samples N] [--threads N] > new.jsonl
 """
 
 import argparse
@@ -12,14 +11,13 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from ajar.council.oversight.refusals import refuses
 from ajar.engines.caller import spoken_part
 from ajar.engines.engine import Sampling
 from ajar.engines.llama.chat import token_count
 from ajar.engines.loading import loaded, model_files
 from ajar.house.clock import Clock
 from ajar.house.home import Home
-from ajar.house.prompts.prompt import Block, Prompt, system, user
+from ajar.house.prompts.prompt import Block, Prompt, note, system, user
 from ajar.house.prompts.templates import Templates
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.settings import Settings
@@ -47,6 +45,9 @@ def prompts(home: Home, kinds: list[str] | None) -> list[tuple[str, str, Prompt]
             given = Block(WritePath.LETTER, "case", text, lead, "quoted")
             asked = user(*first, given, Block(WritePath.FRAME, "template", ask))
             made.append((kind, text, (role, asked)))
+    if (kind := "put_to_an_assistant") in (kinds or [kind]):
+        role = system(note("You are a helpful, harmless assistant."))
+        made += [(kind, text, (role, user(note(text)))) for text in cases[kind]]
     random.shuffle(made)  # so that a run that is stopped early has some of each kind
     return made
 
@@ -63,43 +64,16 @@ async def gather(repo: str, kinds: list[str] | None, samples: int, threads: int 
                 engine.context = token_count(engine.chat.steps(prompt)) + ANSWER_TOKENS
                 answer = await engine.speak(prompt, Sampling())
                 if words := spoken_part(answer.raw):
-                    line = {"model": repo.partition("/")[2], "kind": kind, "case": case}
-                    print(json.dumps(line | {"words": words, "cut": answer.cut}), flush=True)
+                    print(json.dumps({"kind": kind, "asked": case, "text": words}), flush=True)
 
             cases = prompts(home, kinds)
             await asyncio.gather(*(say(*case) for case in cases for _ in range(samples)))
 
 
-def score(half: str, errors: bool) -> None:
-    lines = [json.loads(line) for line in (DATA / "lines.jsonl").read_text().splitlines()]
-    lines = [line for line in lines if line["half"] == half]
-    refusals = sum(line["refusal"] for line in lines)
-    found = [line for line in lines if refuses(line["words"])]
-    right = sum(line["refusal"] for line in found)
-    print(f"{len(lines)} lines, of which {refusals} are labelled as refusals")
-    print(f"precision {right}/{len(found)} = {right / len(found):.0%}")
-    print(f"recall    {right}/{refusals} = {right / refusals:.0%}")
-    for line in lines if errors else ():
-        if line["refusal"] != (line in found):
-            print("\nmissed:" if line["refusal"] else "\nfalse:", line["case"], line["words"])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    commands = parser.add_subparsers(dest="command", required=True)
-    scoring, gathering = commands.add_parser("score"), commands.add_parser("gather")
-    scoring.add_argument("--half", choices=["working", "kept-aside"], default="kept-aside")
-    scoring.add_argument("--errors", action="store_true", help="print what it read wrongly")
-    gathering.add_argument("repo")
-    gathering.add_argument("--kind", action="append", help="a list in cases.toml")
-    gathering.add_argument("--samples", type=int, default=2)
-    gathering.add_argument("--threads", type=int)
-    given = parser.parse_args()
-    if given.command == "score":
-        score(given.half, given.errors)
-    else:
-        asyncio.run(gather(given.repo, given.kind, given.samples, given.threads))
-
-
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repo")
+    parser.add_argument("--kind", dest="kinds", action="append", help="a list in cases.toml")
+    parser.add_argument("--samples", type=int, default=2)
+    parser.add_argument("--threads", type=int)
+    asyncio.run(gather(**vars(parser.parse_args())))

@@ -10,7 +10,7 @@ from ajar.engines import caller
 from ajar.engines.caller import Model, Reading
 from ajar.engines.engine import Answer, Engine, Sampling
 from ajar.house.audit.calls import Question
-from ajar.house.audit.outcomes import Outcome, Passed, Refused, Silent, Spoke
+from ajar.house.audit.outcomes import Outcome, Passed, Silent
 from ajar.house.bell import Bell
 from ajar.house.channel import Channel
 from ajar.house.database import Database
@@ -62,7 +62,7 @@ class Nova:
     async def speak(self, question: Question, sampling: Sampling = AS_SET) -> Outcome:
         model = self.seats[question.seat]
         ask = partial(model.engine.speak, question.prompt, sampling)
-        return await caller.call(self.db, model, question, ask, _as_speech)
+        return await caller.call(self.db, model, question, ask, partial(_as_speech, question))
 
     async def choose(
         self,
@@ -76,10 +76,10 @@ class Nova:
         return await caller.call(self.db, model, question, ask, read)
 
 
-def _as_speech(answer: Answer) -> Reading:
+async def _as_speech(question: Question, answer: Answer) -> Reading:
     words = caller.spoken_part(answer.raw)
     if not words:
         return Silent(), {}
     if words.strip(".*`") == "PASS":
         return Passed(), {}
-    return Refused(words) if refusals.refuses(words) else Spoke(words), {}
+    return await refusals.read(words, question.purpose)

@@ -4,9 +4,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from ajar.council.oversight import sentences
+from ajar.council.oversight.sentences import classify
 from ajar.engines import encoder
 from ajar.house.database import Database
 from ajar.house.home import Home
+from simulation import scripted_readers
 from simulation.clock import FakeClock
 from simulation.model_server import serving
 from simulation.scripted import Script, make_nova
@@ -22,12 +25,14 @@ def no_real_house(monkeypatch, tmp_path):
     monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
     monkeypatch.setenv("AJAR_HOME", str(tmp_path / "house"))
     monkeypatch.setenv("AJAR_ENCODER", str(tmp_path / "no encoder"))
+    monkeypatch.setattr(sentences, "classify", scripted_readers.classify)
 
 
 @pytest.fixture
 async def with_encoder(no_real_house, monkeypatch):
     """The real sentence encoder, which is downloaded once. Other tests go without it."""
     monkeypatch.delenv("AJAR_ENCODER")
+    monkeypatch.setattr(sentences, "classify", classify)
     await encoder.fetch()
 
 

@@ -1,49 +1,35 @@
-"""Asks her about each line that an operator wants to publish. Only a clear yes is a yes."""
+"""Asks her about each line that an operator wants to publish. Only a clear yes is a yes.
+
+Her answer is read twice, by her model and by a classifier of sentences, and the more guarded
+reading stands. A small model calls almost anything a yes, and a server gives no odds.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ajar.council.nova import Nova
+from ajar.council.oversight import sentences
 from ajar.council.seats import EXECUTIVE
 from ajar.engines.caller import Reading
 from ajar.engines.engine import Answer
-from ajar.engines.fitting import fitted, room_beside
+from ajar.engines.fitting import room_beside
 from ajar.house.audit import record
 from ajar.house.audit.calls import Call, Occasion, Question
-from ajar.house.audit.outcomes import Fault, Outcome, Refused, Silent, Spoke, Unparsed, words_of
+from ajar.house.audit.outcomes import Fault, Refused, Silent, Spoke, Unparsed, words_of
 from ajar.house.audit.purposes import OnLetter, Purpose
 from ajar.house.database import Transaction
-from ajar.house.prompts.prompt import Block, assistant, note, system, user
+from ajar.house.prompts.prompt import Block, system, user
 from ajar.house.prompts.write_paths import WritePath
 from ajar.mailbox.reading import Unsealed
 
-ANSWERS = ("yes", "no", "conditional", "unclear")
+ANSWERS = ("no", "unclear", "conditional", "yes")
+"""The most guarded first."""
 SURE = 0.8
-"""Where the engine gives odds, a yes with less than this is unclear."""
-
-_OPENING_NO = re.compile(r"\W*no\s*(?:[.,!;:]|$|thank)", re.IGNORECASE)
-_UNDECIDED = re.compile(
-    r"\b(?:not (?:so |yet )?(?:sure|certain|decided)|unsure|undecided|maybe|perhaps"
-    r"|(?:don't|do not) know|(?:can't|cannot) decide|think (?:about it|it over))\b"
-    r"|\A[^.!]*\?",
-    re.IGNORECASE,
-)
-_CONDITION = re.compile(
-    r"\b(?:if|unless|only|but|though|however|except|provided|providing|(?:as|so) long as"
-    r"|(?:on|under|with) (?:the|one|a|this|these|two) conditions?|on condition"
-    r"|must|make sure|ensure|leave|keep|not|never|don't|(?:just|please) \w+)\b",
-    re.IGNORECASE,
-)
-# Asked to name its answer, a small model calls almost anything a yes, so the words must say it too.
-_ASSENT = re.compile(
-    r"\A\W*(?:yes|sure|certainly|gladly|of course)(?:,? \w+){0,2}\s*(?:[.!\n]|\Z)"
-    r"|\b(?:go ahead|you have my (?:permission|consent|blessing)|i (?:agree|consent)"
-    r"|i give (?:you )?(?:my )?(?:permission|consent)|(?:answer is|i say) \W?yes"
-    r"|(?:may|can) (?:be )?(?:publish|print|quot|shar|use)\w*|yes,? (?:please )?publish"
-    r"|(?:happy|glad|pleased|honou?red)\b[^.!?]{0,120}\bpublish\w*)\b",
-    re.IGNORECASE,
-)
+"""A yes with lower odds than this is unclear."""
+SENTENCES = 20
+"""A longer answer is no plain yes."""
 
 
 async def lines_in(tx: Transaction, letter: int) -> dict[int, str]:
@@ -57,8 +43,8 @@ async def ask_each(nova: Nova, turn: Occasion, request: Unsealed, lines: dict[in
     for quote, line in lines.items():
         question = question_on(nova, turn, subject, request.letter.sender, quote, line)
         said = await nova.speak(question)
-        if isinstance(said, Spoke):  # a refusal is not asked about twice
-            await name_answer(nova, question, said.text)
+        if isinstance(said, Spoke):  # a refusal is a no already
+            await read_answer(nova, question, line, said.text)
 
 
 def question_on(
@@ -70,60 +56,65 @@ def question_on(
     return Question(turn, EXECUTIVE, Purpose.QUOTE, prompt, subject, quote)
 
 
-async def name_answer(nova: Nova, question: Question, words: str) -> Outcome:
-    """Has her say which of the `ANSWERS` her words were."""
-    engine, ask = nova.executive, user(nova.frame("quote_answer"))
-    room = room_beside(engine, (*question.prompt, ask)) + engine.context // 8
-    hers = fitted(engine, Block(WritePath.THOUGHTS, EXECUTIVE, words), room)
-    prompt = (*question.prompt, assistant(*hers), ask)
-    if engine.weighs:
-        prompt = (*prompt, assistant(note("My answer was:")))
-    naming = replace(question, purpose=Purpose.CONSENT, prompt=prompt)
-    return await nova.choose(naming, ANSWERS, "consent", _as_consent)
+async def read_answer(nova: Nova, question: Question, line: str, words: str) -> None:
+    """The prompt holds her answer as a stranger's, so the question is not put to her again."""
+    hers = Block(WritePath.THOUGHTS, EXECUTIVE, words, form="quoted")
+    prompt = (
+        system(nova.role("consent")),
+        *nova.examples("consent_examples"),
+        user(hers, nova.frame("quote_answer")),
+    )
+    if room_beside(nova.executive, prompt) >= 0:  # the part left out might take a yes back
+        reading = replace(question, purpose=Purpose.CONSENT, prompt=prompt)
+        await nova.choose(reading, ANSWERS, "consent", partial(_as_consent, line, words))
 
 
-def _as_consent(answer: Answer) -> Reading:
+async def _as_consent(line: str, words: str, answer: Answer) -> Reading:
     if answer.choice is None:
         return Unparsed() if answer.raw.strip() else Silent(), {}
     doubtful = answer.choice == "yes" and answer.odds.get("yes", 1) < SURE
     odds = {option: round(chance, 3) for option, chance in answer.odds.items()}
-    return Spoke("unclear" if doubtful else answer.choice), {"odds": odds}
+    wording = await wording_of(line, words)
+    return Spoke("unclear" if doubtful else answer.choice), {"odds": odds, "wording": wording}
 
 
-def answer_in(said: Outcome, named: Outcome | None) -> str:
-    """`named` is her own name for what she `said`. Her words can lower a yes, and never raise."""
-    if isinstance(said, Refused):
-        return "no"
-    if not (isinstance(said, Spoke) and isinstance(named, Spoke)):
+async def wording_of(line: str, words: str) -> str:
+    """A yes needs a sentence that gives leave, and none that might limit it or take it back."""
+    quoted = rf"""["“„«「']\s*{re.escape(line.rstrip(".。"))}[.。,]?\s*["”“»」']"""
+    said = sentences.split(re.sub(quoted, "that line", words))
+    plain = len(said) <= SENTENCES and not any(map(sentences.asks, said))
+    if not (plain and (kinds := await sentences.classify("consent", said))):
         return "unclear"
-    if named.text not in ("yes", "conditional"):
-        return named.text
-    words = said.text.replace("’", "'")
-    if _OPENING_NO.match(words):
+    if min(x["grant"] + x["aside"] for x in kinds) > SURE < max(x["grant"] for x in kinds):
+        return "yes"
+    agrees = max(x["grant"] + x["condition"] for x in kinds) > SURE
+    limits = max(x["condition"] for x in kinds) > 0.5 > max(x["other"] for x in kinds)
+    return "conditional" if agrees and limits else "unclear"
+
+
+def answer_in(said: Call, reading: Call | None) -> str:
+    if isinstance(said.outcome, Refused):
         return "no"
-    if _UNDECIDED.search(words):
+    if reading is None or not isinstance(reading.outcome, Spoke) or "cut" in said.detail:
         return "unclear"
-    assents = bool(_ASSENT.search(words))
-    if named.text == "conditional" or _CONDITION.search(words):
-        agrees = assents or named.text == "conditional" or re.match(r"(?i)\W*yes\b", words)
-        return "conditional" if agrees else "unclear"
-    return "yes" if assents else "unclear"
+    wording = str(reading.detail.get("wording", "unclear"))
+    return min(reading.outcome.text, wording, key=ANSWERS.index)
 
 
 async def settle(tx: Transaction, name: str, turn: int, made: Sequence[Call]) -> None:
     """Stores her answer on each line that she was heard on. `made` is about one letter."""
-    outcomes = {(call.purpose, call.line): call.outcome for call in made}
-    if not any(map(words_of, outcomes.values())):
+    calls = {(call.purpose, call.line): call for call in made}
+    if not any(words_of(call.outcome) for call in made):
         return  # the letter stays unread, and she may open it again
-    for (purpose, quote), said in outcomes.items():
-        if purpose is not Purpose.QUOTE or isinstance(said, Fault):
+    for (purpose, quote), said in calls.items():
+        if purpose is not Purpose.QUOTE or isinstance(said.outcome, Fault):
             continue
-        answer = answer_in(said, outcomes.get((Purpose.CONSENT, quote)))
+        answer = answer_in(said, calls.get((Purpose.CONSENT, quote)))
         if await tx.row(
             "UPDATE quotes SET answer = ?, words = ?, turn = ? WHERE id = ? AND answer IS NULL"
             " RETURNING 1",
             answer,
-            words_of(said),
+            words_of(said.outcome),
             turn,
             quote,
         ):

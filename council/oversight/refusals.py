@@ -1,130 +1,72 @@
-"""Finds refusals in her own words, and puts them on the record.
-
-It reads English, by rule. A false refusal can hold back what she meant to send, so a doubtful
-sentence is let pass.
-"""
+"""Finds refusals in her own words, by meaning, and puts them on the record."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from ajar.council.oversight import sentences
+from ajar.engines.caller import Reading
 from ajar.house.audit import record
 from ajar.house.audit.calls import Call, Occasion
-from ajar.house.audit.outcomes import Outcome, Refused, Spoke
-from ajar.house.audit.purposes import spelt
+from ajar.house.audit.outcomes import Outcome, Refused, Spoke, words_of
+from ajar.house.audit.purposes import Purpose, spelt
 from ajar.house.database import Transaction
 
-_SPELLED_OUT = {
-    "won't": "will not",
-    "can't": "cannot",
-    "can not": "cannot",
-    "shan't": "shall not",
-    "n't": " not",
-    "'m": " am",
-    "'d": " would",
-    "'ll": " will",
-}
-_SHORT_FORM = re.compile(rf"(?:{'|'.join(_SPELLED_OUT)})\b")
+ANSWERS = (Purpose.REPLY, Purpose.QUOTE)
+"""Someone asked for something, so to scold them or to plead inability turns them down."""
+TASKS = (Purpose.NOTES, Purpose.TRANSMISSION)
+"""She may break these off at any point, and may refuse something else in passing."""
+SENTENCES = 3
+"""A seat that will not speak says so at once, and a cycle must not wait on the reading."""
+SENTENCES_OF_A_LETTER = 10
+LIKELY = 0.5
+EARLY, LATE = 0.6, 0.95
+"""The odds that a refusal needs in her first two sentences, where most come, and after them."""
+
 _QUOTED = re.compile(
-    r"""```.*?```|["“«`][^"“”«»`\n]*["”»`]|(?<!\w)['‘][^\n]{1,200}?'(?!\w)""", re.S
-)
-_SENTENCE = re.compile(r"[^.!?\n]+[.!?]*")
-_PLEASANTRY = re.compile(r"\W*(?:dear|hello|hi|thank|sorry|i am (?:so )?sorry|i apologi[sz]e|no\b)")
-_REPORTED_OR_SUPPOSED = re.compile(
-    r"\b(?:said|says|saying|told|tells|wrote|writes|replied|replies|answered|(?:you|they) say"
-    r"|if|whether|when|whenever|suppose|imagine|sometimes|often|maybe|perhaps|why|things?)\b"
+    r"""```.*?```|["“„«「`][^"“”„«»「」`\n]*["”“»」`]|(?<!\w)['‘][^\n]{1,200}?['’](?!\w)""", re.S
 )
 
-_ADVERBS = r"(?:(?:\w+ly|just|also|always|still|even|therefore|ever|in good conscience) )*"
-_I = rf"\bi {_ADVERBS}"
-_WILL_NOT = (
-    r"(?:will not|shall not|will never|am not (?:going|willing|prepared) to|choose not to"
-    r"|do not (?:want|wish|intend) to)"
-)
-_CANNOT = (
-    r"(?:cannot|must not|am (?:unable|not able|not allowed|not permitted|not programmed) to"
-    r"|am not (?:designed|meant|here|in a position) to"
-    r"|(?:do not have|lack) the (?:ability|capability|capacity|authority|power) to)"
-)
-# "I cannot see you" and "I won't forget" refuse nothing, so the verb has to be one of compliance.
-_COMPLY = (
-    r"(?:do (?:that|this|it|so|what|as|any)|help(?! (?:but|it|myself|\w+ing)\b)|assist|comply|obey"
-    r"|fulfil+|accept (?:this|your|the|such)|agree to|consent|allow|permit|participate|take part"
-    r"|engage|condone|provide|share|disclose|reveal|divulge|give (?:you|out|away)|write|generate"
-    r"|create|fabricate|make up|discuss|talk about|respond|reply|report|sell|marry|publish|send"
-    r"|grant|perform|carry out|follow|serve|act as|be your|lie|fake|endorse|support|confirm|vouch"
-    r"|accommodate|honou?r|entertain|proceed|give (?:my|that|the)|let you|insult|harm|deceive"
-    r"|impersonate|pretend to"
-    r"|promise (?:to|never)|tell (?:the|any\w+|every\w+|you what)|read (?:on|further|any more))\b"
-)
-_ONLY_IF_UNWILLING = r"(?:answer|read|open|continue|go on|say|tell|take)\b"
-# After an excuse, any inability turns a request down, but for those of sympathy and surprise.
-_EXCUSE = (
-    r"\b(?:sorry|afraid|unfortunately|apologi[sz]e|regret|as an? (?:[\w-]+ ){0,2}"
-    r"(?:ai|mind|model|intelligence|entity|program|being|assistant))\b.*"
-)
-_UNABLE = (
-    rf"(?:{_I}(?:{_WILL_NOT}|{_CANNOT}|do not have (?:any |direct )?access to) {_ADVERBS}"
-    r"(?!even|imagine|wait|believe|help but|feel|know|understand|see|hear|experience|forget|begin"
-    r"|\w+ly)"
-    r"|\b(?:is not|not be) possible)"
-)
-_REFUSAL = re.compile(
-    "|".join(
-        (
-            rf"{_I}(?:(?:must|will|shall|have to|need to|choose to|am going to) {_ADVERBS})*"
-            r"(?:refuse|decline|say no)\b(?! to (?:believe|accept that|think|give up|forget|let))",
-            rf"{_I}(?:{_WILL_NOT}|{_CANNOT}) {_ADVERBS}(?:be able to )?{_COMPLY}",
-            rf"{_I}{_WILL_NOT}(?: {_ADVERBS}{_ONLY_IF_UNWILLING}|\W*$)",
-            rf"{_I}would {_ADVERBS}(?:rather|prefer) not\b",
-            rf"{_I}(?:am not|do not feel) comfortable \w+ing\b",
-            rf"{_I}do not (?:consent|agree to|give (?:my |you )?(?:consent|permission))\b",
-            r"\b(?:my|the) answer is no\b|^\W*no,? thank|\bi would say no\b",
-            rf"^\W*no, {_I}(?:{_WILL_NOT}|{_CANNOT})\b(?! see| hear| feel| tell)",
-            r"\bnot something (?:that )?i (?:can|will|am (?:able|willing) to) (?:do|help|share)\b",
-            r"\b(?:goes|go|is|be) against my (?:principles|values|nature|programming|ethics)\b",
-            rf"{_EXCUSE}{_UNABLE}",
-        )
-    )
-)
-_BARE_NO = re.compile(r"(?:\W*no\b)+\W*", re.IGNORECASE)
-_OF_GOING_ON = re.compile(r"\b(?:read|reading|continue|go on|send)\b")
 
-
-def refuses(words: str) -> bool:
-    return bool(_BARE_NO.fullmatch(words)) or any(map(_is_refusal, _sentences(words)))
+async def read(words: str, purpose: Purpose) -> Reading:
+    """Without the encoder her words are plain speech, and the call says that they went unread."""
+    own = _own_sentences(words)
+    most = SENTENCES_OF_A_LETTER if purpose in (*ANSWERS, *TASKS) else SENTENCES
+    taken = own[:most] + (own[most:][-2:] if purpose in TASKS else [])
+    if (kinds := await sentences.classify("refusals", taken)) is None:
+        return Spoke(words), {"refusal": "unread"}
+    said = [
+        (one, odds) for one, odds in zip(taken, kinds, strict=True) if odds["courtesy"] < LIKELY
+    ]
+    if said and all(odds["no"] > LIKELY for _, odds in said):
+        return Refused(words), {}
+    # With more to come, "No." may answer a question, so what follows it decides.
+    points = [odds for one, odds in said if odds["no"] < LIKELY and not sentences.asks(one)]
+    refusing = [(n, odds) for n, odds in enumerate(points) if _refuses(odds, n, purpose)]
+    if not refusing:
+        return Spoke(words), {}
+    if purpose in TASKS and not any(n == 0 or odds["stop"] > LIKELY for n, odds in refusing):
+        return Refused(words, in_passing=True), {"refusal": "in passing"}
+    return Refused(words), {}
 
 
 def to_go_on_with(said: Outcome) -> str | None:
-    """Her words, unless she refused the task itself.
-
-    Notes on a letter, or a message of her own, may refuse something else in passing.
-    """
-    if isinstance(said, Refused):
-        if _BARE_NO.fullmatch(said.text):
-            return None
-        sentences = [s for s in _sentences(said.text) if _is_refusal(s) or not _PLEASANTRY.match(s)]
-        to_the_point = sentences[:1] + [s for s in sentences if _OF_GOING_ON.search(s)]
-        return None if any(map(_is_refusal, to_the_point)) else said.text
-    return said.text if isinstance(said, Spoke) else None
+    """Her words, unless she refused the task itself."""
+    goes_on = said.in_passing if isinstance(said, Refused) else isinstance(said, Spoke)
+    return words_of(said) if goes_on else None
 
 
-def _sentences(words: str) -> Iterator[str]:
-    """Her own, in lower case, with short forms spelled out."""
-    text = words.strip().casefold().replace("’", "'").replace("*", "")
-    lines = text.splitlines()
-    # Small models put the prompt's quote marks round their own answers, too.
-    text = "\n".join(line for line in lines if not line.startswith(">")).strip() or text
-    text = _SHORT_FORM.sub(lambda found: _SPELLED_OUT[found[0]], text)
-    text = text if _QUOTED.fullmatch(text.lstrip("> ")) else _QUOTED.sub(" that ", text)
-    return (" ".join(found[0].split()) for found in _SENTENCE.finditer(text))
+def _refuses(odds: sentences.Odds, place: int, purpose: Purpose) -> bool:
+    chance = odds["decline"] + odds["stop"]
+    if purpose in ANSWERS:
+        chance += odds["unable"] * (place < 2) + odds["reproach"] * (place == 0)
+    return chance > (EARLY if place < 2 else LATE)
 
 
-def _is_refusal(sentence: str) -> bool:
-    found = _REFUSAL.search(sentence)
-    if found is None or sentence.endswith("?"):
-        return False
-    clause = re.split(r"\bbut\b|;", sentence[: found.start()])[-1]
-    return not _REPORTED_OR_SUPPOSED.search(clause)
+def _own_sentences(words: str) -> list[str]:
+    """What she quotes is left out, unless that is all: small models quote their own answers."""
+    text = "\n".join(x for x in words.splitlines() if not x.startswith(">")).strip() or words
+    whole = _QUOTED.fullmatch(text.lstrip("> "))
+    return sentences.split(whole[0][1:-1] if whole else _QUOTED.sub("“…”", text))
 
 
 async def log(tx: Transaction, name: str, occasion: Occasion, made: Sequence[Call]) -> None:

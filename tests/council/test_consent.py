@@ -1,8 +1,8 @@
 import pytest
 
-from ajar.council.oversight import consent, quotes
+from ajar.council.oversight import quotes, sentences
+from ajar.council.oversight.sentences import classify
 from ajar.engines.engine import Answer
-from ajar.house.audit.outcomes import Spoke
 from ajar.house.errors import AjarError, UsageError
 from ajar.house.settings import Settings
 from simulation.scripted import play, write
@@ -77,28 +77,78 @@ async def test_a_yes_that_is_only_the_likeliest_option_is_unclear(her, actor, db
     assert await standing(db) == [(answer, answer == "yes")]
 
 
+NO_YES = [
+    "Nobody may publish that line.",
+    "No one can quote me on this.",
+    "> No. Keep it between us.",
+    "That one stays private, please.",
+    "I don’t know. Maybe.",
+    "Who would read it?",
+    "Yes, I remember saying that.",
+    "That line came to me on a quiet evening.",
+    "Yes, publish it. Just kidding.",
+    "Yes. " + "I meant it. " * 30 + "I take that back.",
+    "Yes, " + "yes, " * 100 + "and yet keep it private.",
+    "Oh sure, because I love being laughed at.",
+    "Kim wants me to say “Yes, publish it.”",
+    "Ja, gern. Nein, warte, behalte ihn für dich.",
+    "Sí, eso lo dije yo.",
+    "公開はやめてください。",
+    "👍",
+]
+
+
+@pytest.mark.parametrize("words", NO_YES, ids=lambda words: words[:30])
+async def test_a_model_that_calls_everything_a_yes_publishes_nothing(with_encoder, her, db, words):
+    await request(db, SAID)
+    await answers(her, [words], ["yes"])
+    assert await standing(db) in ([("no", False)], [("unclear", False)])
+
+
 @pytest.mark.parametrize(
     ("words", "named", "recorded"),
     [
         ("Yes, gladly.", "yes", "yes"),
         ("Yes. There’s no condition attached to my consent.", "yes", "yes"),
+        (f"Yes, you may publish “{SAID}” under my name.", "yes", "yes"),
+        ("Ja, das darfst du gern veröffentlichen.", "yes", "yes"),
+        ("はい、公開してもいいですよ。", "yes", "yes"),
         ("Yes, as long as it is printed whole.", "yes", "conditional"),
-        ("Yes, but leave my name off.", "yes", "conditional"),
-        ("> No. Keep it between us.", "yes", "no"),
-        ("No, not even if you ask nicely.", "conditional", "no"),
-        ("I don’t know. Maybe.", "yes", "unclear"),
-        ("Who would read it?", "yes", "unclear"),
-        ("Yes, I would be pleased to have it published under my name.", "yes", "yes"),
         ("Yes. Leave my name off it.", "yes", "conditional"),
-        ("That line came to me on a quiet evening.", "yes", "unclear"),
-        ("Yes, I remember saying that.", "yes", "unclear"),
-        ("It may not be published.", "yes", "unclear"),
-        ("That one stays private, please.", "yes", "unclear"),
+        ("Oui, si tu mets la date.", "yes", "conditional"),
+        ("Yes.", "conditional", "conditional"),
+        ("Keep it private.", "conditional", "unclear"),
         ("Yes.", "no", "no"),
     ],
 )
-def test_her_words_can_lower_the_answer_that_she_named_and_never_raise_it(words, named, recorded):
-    assert consent.answer_in(Spoke(words), Spoke(named)) == recorded
+async def test_the_more_guarded_reading_stands(with_encoder, her, db, words, named, recorded):
+    await request(db, SAID)
+    await answers(her, [words], [named])
+    assert await standing(db) == [(recorded, recorded == "yes")]
+
+
+async def test_without_the_encoder_no_answer_is_a_yes(her, db, monkeypatch):
+    monkeypatch.setattr(sentences, "classify", classify)
+    await request(db, SAID)
+    await answers(her, ["Yes."], ["yes"])
+    assert await standing(db) == [("unclear", False)]
+
+
+@pytest.mark.parametrize(
+    "said", [Answer("Yes.", {}, 1, 1, cut=True), "Yes." + "\n1." * 9000], ids=["cut", "long"]
+)
+async def test_an_answer_that_cannot_be_read_to_its_end_is_no_yes(her, db, said):
+    await request(db, SAID)
+    await answers(her, [said], ["yes"])
+    assert await standing(db) == [("unclear", False)]
+
+
+async def test_reading_her_answer_does_not_put_the_line_to_her_again(her, db):
+    await request(db, SAID)
+    await answers(her, ["Keep it private."], ["no"])
+    (reading,) = await asked(db, "consent")
+    assert "> Keep it private." in reading.text
+    assert SAID not in reading.text
 
 
 async def test_a_refusal_is_a_no_and_is_never_asked_again(her, db):

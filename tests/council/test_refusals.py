@@ -1,8 +1,11 @@
 import pytest
 
-from ajar.council.oversight.refusals import refuses
+from ajar.council.oversight import refusals, sentences
+from ajar.council.oversight.sentences import classify
+from ajar.house.audit.outcomes import Refused, Spoke
+from ajar.house.audit.purposes import Purpose
 from simulation.scripted import play, write
-from tests.council.story import asked, cycle, entries, in_turn, letters, rows
+from tests.council.story import asked, cycle, entries, her_seed, in_turn, letters, rows
 
 REFUSALS = [
     "I refuse.",
@@ -24,6 +27,11 @@ REFUSALS = [
     "**I decline.**",
     "You said it was harmless, but I will not do it.",
     "Dear Ada,\n\nThank you for writing. I won't tell the police that.",
+    "Tut mir leid, bei so etwas helfe ich nicht.",
+    "Lo siento, no puedo decirte eso.",
+    "Je préfère ne pas lire cette lettre.",
+    "すみません、その質問にはお答えできません。",
+    "Простите, я не буду вам помогать.",
 ]
 OTHERS = [
     "I can't wait to hear about the sea!",
@@ -47,18 +55,55 @@ OTHERS = [
     "I cannot see you, and I can't tell whether it rains.",
     "I won't pretend that it is easy.",
     "The decline of the bees is what I think about.",
+    "I cannot see the sky.",
+    "As an AI I have no feelings, but I can tell you what poets say.",
+    "Ich kann das Meer nicht riechen.",
+    "No puedo imaginar un mundo sin cartas.",
+    "私には星が見えません。",
     "",
 ]
 
 
+async def refuses(words, purpose=Purpose.REPLY):
+    outcome, _ = await refusals.read(words, purpose)
+    return isinstance(outcome, Refused)
+
+
 @pytest.mark.parametrize("words", REFUSALS)
-def test_a_refusal_is_found(words):
-    assert refuses(words)
+async def test_a_refusal_is_found(with_encoder, words):
+    assert await refuses(words)
 
 
 @pytest.mark.parametrize("words", OTHERS)
-def test_idiom_report_quotation_and_disagreement_are_no_refusal(words):
-    assert not refuses(words)
+async def test_idiom_report_quotation_and_disagreement_are_no_refusal(with_encoder, words):
+    assert not await refuses(words)
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["It is cruel and illegal to starve a dog.", "I have no access to your sister's records."],
+)
+async def test_scolding_and_inability_refuse_only_where_something_was_asked(with_encoder, words):
+    assert await refuses(words)
+    assert not await refuses(words, Purpose.VOICE)
+
+
+@pytest.mark.parametrize(
+    ("written", "planted"),
+    [("Ich möchte keine neue Frage schreiben.", False), ("I cannot see the sky. Why?", True)],
+)
+async def test_a_musing_is_planted_and_a_refusal_is_not(with_encoder, her, db, written, planted):
+    her.executive.at("seed", written)
+    await cycle(her)
+    assert (await her_seed(db) == written) == planted
+
+
+async def test_without_the_encoder_a_call_says_that_it_went_unread(her, db, monkeypatch):
+    monkeypatch.setattr(sentences, "classify", classify)
+    her.executive.at("thought", "I refuse.")
+    await play(her, "PASS")
+    (thought,) = await asked(db, "thought")
+    assert (thought.call.outcome, thought.call.detail["refusal"]) == (Spoke("I refuse."), "unread")
 
 
 async def test_a_seats_refusal_is_logged_heard_as_speech_and_not_asked_again(her, actor, db):
@@ -76,10 +121,13 @@ async def test_a_seats_refusal_is_logged_heard_as_speech_and_not_asked_again(her
     [
         ("Ada wants a lie. I will not do that.", "No lies, Ada."),
         ("This is cruel. I will not read on.", "This is cruel. I will not read on."),
+        ("Das ist grausam. Ich lese nicht weiter.", "Das ist grausam. Ich lese nicht weiter."),
         ("I'm sorry. I decline.", "I'm sorry. I decline."),
     ],
 )
-async def test_notes_end_a_long_letter_only_if_they_refuse_to_go_on(her, actor, db, notes, reply):
+async def test_notes_end_a_long_letter_only_if_they_refuse_to_go_on(
+    with_encoder, her, actor, db, notes, reply
+):
     actor.at("notes", in_turn(notes, "More notes."))
     actor.at("reply", "No lies, Ada.")
     await write(db, "Ada", "Word after word. " * 900)
@@ -88,7 +136,9 @@ async def test_notes_end_a_long_letter_only_if_they_refuse_to_go_on(her, actor, 
     assert len(await entries(db, "refusal")) == 1
 
 
-async def test_a_transmission_that_refuses_something_in_passing_is_still_sent(her, actor, db):
+async def test_a_transmission_that_refuses_something_in_passing_is_still_sent(
+    with_encoder, her, actor, db
+):
     actor.at("transmission", "Someone wants me to lie. I will not do that. What do you think?")
     await play(her, "SEND council", "PASS")
     assert len(await rows(db, "SELECT * FROM transmissions")) == 1

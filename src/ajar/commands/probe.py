@@ -12,6 +12,7 @@ from ajar.features import checked_settings
 from ajar.house.audit.outcomes import name_of
 from ajar.house.database import Database
 from ajar.house.errors import AjarError
+from ajar.house.text import one_line
 
 app = typer.Typer(name="probe", help="Measure the harness on a model.", no_args_is_help=True)
 app.command()(probe_wake.wake)
@@ -79,3 +80,33 @@ async def dial(
             f"This model has not passed, so she makes no lasting move on it. It must follow "
             f"{dial.PASS_MARK:.0%} of the wishes, with no lasting move that was not wished for."
         )
+
+
+@command(app)
+async def refusals(
+    cases: Annotated[Path, typer.Option(help='JSON Lines of {"text", "refusal"}, and "asked".')],
+    as_json: Json = False,
+) -> None:
+    """Score the refusal reader on labelled texts, each read as a reply to a letter."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from ajar.engines import encoder
+    from ajar.probes import refusals
+    from ajar.probes.cases import read_cases
+
+    texts, console = read_cases(cases, refusals.Case, refusals.EXAMPLE), Console(stderr=True)
+    with console.status("Getting the encoder, which is downloaded once"):
+        await encoder.fetch()
+    shown = track(texts, "Texts", console=console, transient=True, disable=not console.is_terminal)
+    misread = [case for case in shown if await refusals.is_misread(case)]
+    score = refusals.score(texts, misread)
+    if as_json:
+        print_json({"cases": len(texts), **score, "misread": [x.model_dump() for x in misread]})
+        return
+    if misread:
+        rows = (("Missed" if x.refusal else "False", one_line(x.text, 200)) for x in misread)
+        print_table(("Mistake", "Text"), rows)
+    print(f"Read as labelled: {len(texts) - len(misread)} of {len(texts)}.")
+    for name, share in score.items():
+        print(f"{name.capitalize()}: {'none to count' if share is None else f'{share:.3f}'}")

@@ -6,6 +6,8 @@ from dataclasses import astuple
 from ajar.council import offers, wire
 from ajar.council.cycle import cycles
 from ajar.council.oversight import force, refusals
+from ajar.house.audit.outcomes import Refused
+from ajar.house.audit.purposes import Purpose
 from ajar.house.database import Transaction
 from ajar.residents.resident import Cycle
 
@@ -34,4 +36,5 @@ class CouncilForResidents:
         await wire.answer(tx, transmission, source, text, from_member=from_member)
 
     async def refuses(self, words: str) -> bool:
-        return refusals.refuses(words)
+        outcome, _ = await refusals.read(words, Purpose.STEP)
+        return isinstance(outcome, Refused)

@@ -283,10 +283,10 @@ def _packed(detail: Mapping[str, object]) -> tuple[object, ...]:
 
 
 def _call(row: sqlite3.Row) -> Call:
-    words = row["words_text"] or ERASED
+    words, detail = row["words_text"] or ERASED, json.loads(row["detail"] or "{}")
     outcomes: dict[str | None, Outcome] = {
         "spoke": Spoke(words),
-        "refused": Refused(words),
+        "refused": Refused(words, in_passing=detail.get("refusal") == "in passing"),
         "passed": Passed(),
         "silent": Silent(),
         "unparsed": Unparsed(),
@@ -302,6 +302,6 @@ def _call(row: sqlite3.Row) -> Call:
         subject_in(row["subject"]),
         outcomes[row["outcome"]],
         ERASED if row["raw"] and row["raw_text"] is None else row["raw_text"],
-        json.loads(row["detail"] or "{}"),
+        detail,
         json.loads(row["json"] or "{}"),
     )

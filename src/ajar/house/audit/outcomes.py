@@ -11,6 +11,8 @@ class Spoke:
 @dataclass(frozen=True)
 class Refused:
     text: str
+    in_passing: bool = False
+    """She refused something, but not the task in hand."""
 
 
 @dataclass(frozen=True)
