@@ -1,6 +1,9 @@
 """The shared channel, as she reads it and posts to it."""
 
+from ajar.engines.fitting import Space
+from ajar.engines.tools import ToolCall
 from ajar.residents import room
+from ajar.residents.tools import toolbox
 from tests.council.story import DOWN, asked, do, rows
 from tests.residents.living import journal, posts, say, settled, woken
 from tests.residents.mind import Mind, use
@@ -117,3 +120,10 @@ async def test_all_that_she_writes_with_a_member_in_view_is_marked(home, db, min
         (1, "d:Ada"),
         (2, "d:Ada"),
     ]
+
+
+async def test_the_least_room_that_she_may_read_in_holds_the_start_of_a_message(sage, db):
+    await do(db, room.hear, room.Said("m", "discord:7", "Ada", 0, "Hello. " * 200, "sage", True))
+    await say(db, "For later.", to="sage", sender="Bo")
+    wake, space = (await woken(sage)).wake, Space(sage.model.engine, toolbox.READING_TOKENS)
+    assert "> Ada: Hello." in str(await toolbox.run(sage, wake, ToolCall("0", *READ), space))

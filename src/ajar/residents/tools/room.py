@@ -42,7 +42,7 @@ async def _read(tx: Transaction, settings: Settings, wake: Wake, space: Space) -
     waiting = [r for r in waiting if r not in later and r["start"] < len(folded(r["text"]))]
     told = [note(f"({counted(len(later), 'other message')} for a later wake.)")] if later else []
     told += [note(PRIVATE)] if whose else []
-    space.tokens -= NOTE_TOKENS * len(told)
+    told = space.whole(*told)
     hers, left = [], len(waiting)
     for row in waiting:
         start = row["start"]
