@@ -20,6 +20,7 @@ from ajar.bot.session import Bot
 from ajar.doors.backoff import LONGEST_PAUSE, Backoff, described
 from ajar.doors.door import Doorway
 from ajar.house.errors import UsageError
+from ajar.house.privacy.erasers import Eraser
 from ajar.house.settings import Settings
 from ajar.mailbox.letter import Address
 from ajar.mailbox.outbox import Post
@@ -41,11 +42,13 @@ _CLOSED_FOR = {
 class DiscordDoor:
     name = addresses.DOOR
 
-    def __init__(self, settings: Settings, token: str, commands: Sequence[str]) -> None:
+    def __init__(
+        self, settings: Settings, token: str, commands: Sequence[str], erasers: Sequence[Eraser]
+    ) -> None:
         channel_id = settings.discord.alarm_channel_id
         in_channel = [addresses.in_channel(channel_id)] if channel_id else []
         self.operators: Sequence[Address] = [*in_channel, addresses.OWNER]
-        self._token, self._commands = bare(token), commands
+        self._token, self._commands, self._erasers = bare(token), commands, erasers
         self._bot: Bot
         self._online = asyncio.Event()
 
@@ -59,7 +62,7 @@ class DiscordDoor:
         backoff = Backoff(clock, "Discord cannot be reached, and will be tried again", *FORESEEN)
         while True:
             began = clock.elapsed()
-            self._bot = bot = Bot(doorway.home, settings, doorway.db, backlog)
+            self._bot = bot = Bot(doorway.home, settings, doorway.db, backlog, self._erasers)
             try:
                 await self._stay_connected(bot, doorway)
             except Exception as error:

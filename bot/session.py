@@ -1,6 +1,7 @@
 """One connection to Discord, with the parts of the house that its handlers need."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 
 import discord
@@ -10,6 +11,7 @@ from ajar.bot.incoming.backlog import Arrived, Backlog, Deleted, Edited, Gap
 from ajar.house.database import Database
 from ajar.house.errors import StorageError
 from ajar.house.home import Home
+from ajar.house.privacy.erasers import Eraser
 from ajar.house.settings import Settings
 
 # How long discord.py waits for one more server to be described before it calls itself ready.
@@ -19,7 +21,14 @@ RATE_LIMIT_SECONDS = 30.0
 
 
 class Bot(discord.Client):
-    def __init__(self, home: Home, settings: Settings, db: Database, backlog: Backlog) -> None:
+    def __init__(
+        self,
+        home: Home,
+        settings: Settings,
+        db: Database,
+        backlog: Backlog,
+        erasers: Sequence[Eraser],
+    ) -> None:
         reads_channels = (
             settings.discord.all_letter_channel_ids or settings.discord.shared_channel_id
         )
@@ -36,6 +45,7 @@ class Bot(discord.Client):
         self.settings = settings
         self.db = db
         self.backlog = backlog
+        self.erasers = erasers
         self._adopted: set[asyncio.Task[object]] = set()
 
     def adopt_handler(self) -> None:

@@ -8,10 +8,12 @@ from functools import partial
 from ajar.house.audit.trace import as_phrase
 from ajar.house.database import Transaction
 from ajar.house.privacy import erasure
+from ajar.house.privacy.erasers import Scrub
 from ajar.house.privacy.erasure import among
 from ajar.house.privacy.redaction import Phrase, Redaction, quotations_of, words_in
 from ajar.house.prompts.text_store import ERASED
 
+_POSTED = Scrub("post_parts", "text")
 _PARTS = "post IN (SELECT id FROM posts WHERE key {})".format
 
 
@@ -30,7 +32,7 @@ async def erase_letter(tx: Transaction, letter: int) -> None:
     )
     # A part that has been tried is looked for on Discord by its text, so that must not change.
     untried = f"{_PARTS(among([f'reply:{letter}']))} AND tried_at IS NULL"
-    await erasure.scrub(tx, Redaction(phrases=phrases).apply, "post_parts", "text", where=untried)
+    await erasure.scrub(tx, Redaction(phrases=phrases).apply, _POSTED, untried)
     await _erase(tx, [letter], {})
 
 
@@ -57,9 +59,9 @@ async def finish(tx: Transaction, letters: Collection[int]) -> None:
         clean = Redaction(phrases=frozenset(phrases)).apply
         rows = await tx.rows("SELECT id FROM letters WHERE sender_id = ?", sender_id)
         theirs, posts = among(id_ for (id_,) in rows), among(f"reply:{id_}" for (id_,) in rows)
-        await erasure.scrub(tx, clean, "replies", "text", where=f"letter {theirs}")
+        await erasure.scrub(tx, clean, Scrub("replies", "text"), f"letter {theirs}")
         sent = f"{_PARTS(posts)} AND (message_id IS NOT NULL OR tried_at IS NULL)"
-        await erasure.scrub(tx, clean, "post_parts", "text", where=sent)
+        await erasure.scrub(tx, clean, _POSTED, sent)
         for id_, text in await tx.rows(
             f"SELECT id, text FROM texts WHERE letter {theirs} AND path IS NULL AND text NOT NULL"
         ):
@@ -108,8 +110,8 @@ async def _erase(tx: Transaction, letters: Collection[int], left: dict[int, str 
     if echoes := await erasure.echoes_of(tx, letters):
         clean = partial(erasure.without, echoes, str)
         alarms = "post IN (SELECT id FROM posts WHERE purpose = 'alarm')"
-        await erasure.scrub(tx, clean, "alarms", "message")
-        await erasure.scrub(tx, clean, "post_parts", "text", where=alarms)
+        await erasure.scrub(tx, clean, Scrub("alarms", "message"))
+        await erasure.scrub(tx, clean, _POSTED, alarms)
         bodies = await erasure.cleaned_bodies(tx, clean, {})
     if left := left | dict.fromkeys(id_ for (id_,) in rows):
         await erasure.erase(tx, left, bodies, {"deleted_letters": len(letters)})

@@ -1,39 +1,22 @@
 """What the mail holds about one person: shown to them, or erased."""
 
 import json
-from typing import Any
 
-from ajar.house.clock import iso
+from ajar.house.audit.purposes import OnLetter
 from ajar.house.database import Transaction
-from ajar.house.privacy import erasure
-from ajar.house.privacy.erasure import Clean
-from ajar.house.privacy.forgetting import Heard, Person
+from ajar.house.privacy.erasers import Eraser, Person, Scrub
+from ajar.house.privacy.following import FROM_INSIDE
 from ajar.house.prompts.text_store import ERASED
 
 FORGOTTEN = "forgotten"
 
-_NO_MEMBER = "(sender_id GLOB 'resident:*' OR sender_id GLOB 'operator:*')"
-_FROM_INSIDE = f"letter IN (SELECT id FROM letters WHERE {_NO_MEMBER})"
-
-
-async def held(tx: Transaction, sender_id: str) -> list[dict[str, Any]]:
-    rows = await tx.rows(
-        "SELECT sender AS name, at, state, body AS text, text AS reply FROM letters"
-        " LEFT JOIN letter_bodies ON letter_bodies.letter = id"
-        " LEFT JOIN replies ON replies.letter = id WHERE sender_id = ? ORDER BY id",
-        sender_id,
-    )
-    return [dict(row) | {"at": iso(row["at"])} for row in rows]
-
-
-async def from_inside(tx: Transaction) -> list[int]:
-    """The letters of residents and operators, which may speak of a member."""
-    return [row["id"] for row in await tx.rows(f"SELECT id FROM letters WHERE {_NO_MEMBER}")]
+_INSIDE = f"letter IN (SELECT id FROM letters WHERE {FROM_INSIDE})"
+_POSTS = "post IN (SELECT id FROM posts WHERE {})".format
 
 
 async def take(tx: Transaction, sender_id: str) -> Person:
     """A letter keeps its number, date and state, and the key that stops it being fetched again."""
-    rows = await tx.rows("SELECT id, sender FROM letters WHERE sender_id = ?", sender_id)
+    rows = await tx.rows("SELECT id FROM letters WHERE sender_id = ?", sender_id)
     await _take_posts(tx, sender_id)
     for table in ("letter_bodies", "replies"):
         await tx.run(
@@ -48,23 +31,8 @@ async def take(tx: Transaction, sender_id: str) -> Person:
     )
     # Or asking to be forgotten would lift a block.
     await tx.run("DELETE FROM senders WHERE id = ? AND NOT blocked", sender_id)
-    return Person(frozenset(row["sender"] for row in rows), frozenset(row["id"] for row in rows))
-
-
-async def scrub(
-    tx: Transaction, clean: Clean, clean_alarm: Clean, clean_near: Clean, heard: Heard
-) -> None:
-    """Other members' letters, and her replies to them, are theirs and stay as they are."""
-    sent = f"letter {erasure.among(heard.letters)}"
-    posted = f"post IN (SELECT id FROM posts WHERE key {erasure.among(heard.posts)})"
-    await erasure.scrub(tx, clean_near, "letter_bodies", "body", where=sent)
-    await erasure.scrub(tx, clean_near, "replies", "text", where=sent)
-    await erasure.scrub(tx, clean_near, "post_parts", "text", where=posted)
-    await erasure.scrub(tx, clean, "letter_bodies", "body", where=_FROM_INSIDE)
-    await erasure.scrub(tx, clean, "replies", "text", where=_FROM_INSIDE)
-    of = "post IN (SELECT id FROM posts WHERE purpose IN ({}))".format
-    await erasure.scrub(tx, clean, "post_parts", "text", where=of("'wake', 'transmission'"))
-    await erasure.scrub(tx, clean_alarm, "post_parts", "text", where=of("'alarm'"))
+    letters = frozenset(id_ for (id_,) in rows)
+    return Person(letters=letters, sources=frozenset(str(OnLetter(id_)) for id_ in letters))
 
 
 async def _take_posts(tx: Transaction, sender_id: str) -> None:
@@ -90,3 +58,32 @@ async def _take_posts(tx: Transaction, sender_id: str) -> None:
         posts,
         FORGOTTEN,
     )
+
+
+ERASER = Eraser(
+    held={
+        "letters": "SELECT sender AS name, at, state, body AS text, text AS reply FROM letters"
+        " LEFT JOIN letter_bodies ON letter_bodies.letter = id"
+        " LEFT JOIN replies ON replies.letter = id WHERE sender_id = ? ORDER BY id"
+    },
+    take=take,
+    taken="letters.sender_id,sender,place,door,target,message posts.key,cause,door,target,message"
+    " senders.id",
+    # Other members' letters, and her replies to them, are theirs and stay as they are.
+    scrubs=[
+        Scrub("letter_bodies", "body", _INSIDE, near="letter {sent_letters}"),
+        Scrub("replies", "text", _INSIDE, near="letter {sent_letters}"),
+        Scrub("post_parts", "text", _POSTS("purpose = 'alarm'"), form="alarm"),
+        Scrub(
+            "post_parts",
+            "text",
+            _POSTS("purpose NOT IN ('reply', 'notice', 'alarm')"),
+            near=_POSTS("key {post_keys}"),
+        ),
+    ],
+    kept={
+        "A message's id, so that it is not fetched again": "letters.key turned_away.key",
+        "The house's own labels": "post_parts.nonce posts.purpose,author turned_away.why",
+        "Emptied as soon as the deletion is finished": "deleted_letters.phrases",
+    },
+)

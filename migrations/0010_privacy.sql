@@ -65,3 +65,9 @@ BEGIN
     DELETE FROM heard_phrases WHERE text = NEW.id;
     UPDATE heard SET indexed = 0 WHERE text = NEW.id;
 END;
+
+CREATE TRIGGER erased_entries_are_unindexed AFTER UPDATE OF text ON journal
+BEGIN
+    INSERT INTO journal_index (journal_index, rowid, text) VALUES ('delete', OLD.id, OLD.text);
+    INSERT INTO journal_index (rowid, text) VALUES (NEW.id, NEW.text);
+END;

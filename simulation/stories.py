@@ -11,7 +11,7 @@ from ajar.council.cycle.deep import deep_cycle
 from ajar.doors.door import Doorway
 from ajar.doors.poster import Poster
 from ajar.engines.loading import loaded
-from ajar.features import SLASH_COMMANDS, residents
+from ajar.features import ERASERS, SLASH_COMMANDS, residents
 from ajar.features.feature import Context
 from ajar.house.bell import Bell
 from ajar.house.database import Database
@@ -49,7 +49,7 @@ async def resident(home):
 async def bot(home, token=None, clock=None, ready=None):
     """The Discord door with no council behind it."""
     settings = home.settings()
-    door = DiscordDoor(settings, token or home.secret("DISCORD_TOKEN"), SLASH_COMMANDS)
+    door = DiscordDoor(settings, token or home.secret("DISCORD_TOKEN"), SLASH_COMMANDS, ERASERS)
     async with Database.open(home.database_file, clock) as db:
         doorway = Doorway(home, settings, db, ready=ready or asyncio.Event())
         await until_one_ends(door.attend(doorway), Poster(door, db, Bell()).run())

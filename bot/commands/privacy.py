@@ -7,19 +7,15 @@ from typing import Any, Self
 import discord
 from discord import app_commands, ui
 
-from ajar.bot import forgetting as door
 from ajar.bot.addresses import identifier
 from ajar.bot.commands import embeds
 from ajar.bot.commands.common import Buttons, Commands, Interaction, acknowledge, tell
-from ajar.council import forgetting as council
 from ajar.council.seats import EXECUTIVE
 from ajar.house.audit import record
-from ajar.house.privacy import forgetting, members
+from ajar.house.privacy import erasers, forgetting, members
 from ajar.house.privacy.places import Place
 from ajar.house.text import counted, one_line
-from ajar.mailbox import forgetting as mail
 from ajar.mailbox import intake
-from ajar.residents import forgetting as residents
 
 TOKEN_SECONDS = 14 * 60
 """An interaction can be answered for 15 minutes."""
@@ -32,11 +28,7 @@ async def privacy(interaction: Interaction) -> None:
     await acknowledge(interaction)
     bot, sender_id = interaction.client, identifier(interaction.user.id)
     async with bot.db.read() as tx:
-        held: dict[str, list[Any]] = {
-            "letters": await mail.held(tx, sender_id),
-            "room": await residents.held(tx, sender_id),
-            "wire": await council.held(tx, sender_id),
-        }
+        held = await erasers.held(tx, bot.erasers, sender_id)
         started = await record.entries(tx, kind=record.Kind.START, limit=1)
     name = bot.settings.council.name
     others = counted(len(held["room"]) + len(held["wire"]), "other message")
@@ -104,7 +96,7 @@ class Confirmation(Buttons):
         sender_id, name = identifier(user.id), one_line(user.display_name, intake.NAME_CHARACTERS)
         async with db.write() as tx:
             if sender_id not in dict(await members.everyone(tx)):
-                await door.take(tx, sender_id)
+                await erasers.take(tx, interaction.client.erasers, sender_id)
                 request = None
             else:
                 await intake.withdraw_all(tx, sender_id)

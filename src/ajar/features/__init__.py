@@ -31,6 +31,7 @@ FEATURES = (
     privacy.FEATURE,
     upkeep.FEATURE,
 )
+ERASERS = [feature.eraser for feature in FEATURES]
 SLASH_COMMANDS = [name for feature in FEATURES for name in feature.slash_commands]
 
 

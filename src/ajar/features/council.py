@@ -4,6 +4,7 @@ from ajar.council import seats
 from ajar.council.channels.house import HouseNotes
 from ajar.council.channels.offers import Offers
 from ajar.council.channels.wire import Wire
+from ajar.council.forgetting import ERASER
 from ajar.features.feature import Context, Feature
 from ajar.house.channel import Channel
 from ajar.house.home import Home
@@ -39,4 +40,5 @@ FEATURE = Feature(
     },
     commands=["run", "force", "quote"],
     slash_commands=["force", "quote"],
+    eraser=ERASER,
 )

@@ -6,8 +6,10 @@ from functools import partial
 from ajar.bot.invite import TOKEN_CURE, bare
 from ajar.doors.door import Door
 from ajar.features.feature import Feature
+from ajar.house.database import Transaction
 from ajar.house.errors import AjarError, UsageError
 from ajar.house.home import Home
+from ajar.house.privacy.erasers import Eraser, Person
 from ajar.house.settings import Settings
 from ajar.upkeep.reachable import status_of
 
@@ -17,9 +19,9 @@ def doors(home: Home, settings: Settings) -> list[Door]:
         _refuse_a_misnamed_token(home, settings)
         return []
     from ajar.bot.door import DiscordDoor  # slow to import
-    from ajar.features import SLASH_COMMANDS
+    from ajar.features import ERASERS, SLASH_COMMANDS
 
-    return [DiscordDoor(settings, token, SLASH_COMMANDS)]
+    return [DiscordDoor(settings, token, SLASH_COMMANDS, ERASERS)]
 
 
 def _refuse_a_misnamed_token(home: Home, settings: Settings) -> None:
@@ -58,8 +60,14 @@ async def check(home: Home, settings: Settings) -> str:
     return "It accepts the token, and the bot can see its channels."
 
 
+async def _forget_dm(tx: Transaction, sender_id: str) -> Person:
+    await tx.run("DELETE FROM discord_dms WHERE 'discord:' || user_id = ?", sender_id)
+    return Person()
+
+
 FEATURE = Feature(
     doors=doors,
     checks=lambda home, settings: {"discord": partial(check, home, settings)},
     wiring=lambda home, _: {"door": "discord" if home.secret("DISCORD_TOKEN") else "terminal"},
+    eraser=Eraser(take=_forget_dm),
 )

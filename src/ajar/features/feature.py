@@ -11,6 +11,7 @@ from ajar.house.bell import Bell
 from ajar.house.channel import Channel
 from ajar.house.database import Database
 from ajar.house.home import Home
+from ajar.house.privacy.erasers import Eraser
 from ajar.house.settings import Settings
 
 Task = Callable[[], Awaitable[float | None]]
@@ -60,6 +61,7 @@ class Feature:
     """Its part of the public wiring."""
     tools: Sequence[str] = ()
     """Modules of `ajar.residents.tools`."""
+    eraser: Eraser = field(default_factory=Eraser)
     commands: Sequence[str] = ()
     """Modules of `ajar.commands`."""
     slash_commands: Sequence[str] = ()

@@ -15,6 +15,7 @@ from ajar.house.channel import Channel
 from ajar.house.database import Database
 from ajar.house.errors import AjarError, StorageError
 from ajar.house.home import Home
+from ajar.house.privacy.erasers import Eraser, Scrub
 from ajar.house.settings import Settings
 from ajar.learner import adapters, baking, corpus, seating
 from ajar.learner.adapters import Baked
@@ -145,4 +146,8 @@ FEATURE = Feature(
     tasks=lambda house: {"The learner": partial(watch, house.home, house.settings, house.db)},
     checks=lambda home, _: {Doorstep.name: partial(_check_files, home)},
     commands=["bake"],
+    eraser=Eraser(
+        scrubs=[Scrub("adapters", "card", form="json")],
+        kept={"The house's": "adapter_seated.json adapters.sha256,base_sha256 bake_setback.cause"},
+    ),
 )

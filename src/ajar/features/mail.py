@@ -3,10 +3,16 @@
 from ajar.council.channels.mailbox import Mailbox
 from ajar.features.feature import Context, Feature
 from ajar.house.channel import Channel
+from ajar.mailbox.forgetting import ERASER
 
 
 async def channels(house: Context) -> list[Channel]:
     return [Mailbox(house.db, house.settings.council.name)]
 
 
-FEATURE = Feature(channels=channels, commands=["mail"], slash_commands=["mail"])
+FEATURE = Feature(
+    channels=channels,
+    commands=["mail"],
+    slash_commands=["mail"],
+    eraser=ERASER,
+)

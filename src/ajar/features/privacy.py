@@ -5,6 +5,8 @@ from functools import partial
 from ajar.features.feature import Feature
 from ajar.house.database import Database
 from ajar.house.home import Home
+from ajar.house.privacy import members
+from ajar.house.privacy.erasers import Eraser
 from ajar.upkeep import forgetting
 
 FORGETTING_SECONDS = 1
@@ -19,4 +21,13 @@ FEATURE = Feature(
     tasks=lambda house: {"An erasure": partial(forget, house.home, house.db)},
     commands=["forget"],
     slash_commands=["privacy"],
+    eraser=Eraser(
+        held={"names": "SELECT name FROM members WHERE sender_id = ? AND name != ''"},
+        take=members.take,
+        taken="members.sender_id,name",
+        kept={
+            "Emptied once the erasure is made": "forgettings.sender_id,name erasure_notes.subject",
+            "The house's own labels": "erasure_notes.id heard.source",
+        },
+    ),
 )

@@ -4,6 +4,7 @@ from functools import partial
 
 from ajar.features.feature import Feature
 from ajar.house.database import Database
+from ajar.house.privacy.erasers import Eraser
 from ajar.reach import cards
 
 EXPIRY_SECONDS = 60
@@ -19,4 +20,5 @@ FEATURE = Feature(
     tasks=lambda house: {"Expiring Reach's cards": partial(expire_cards, house.db)},
     commands=["reach"],
     slash_commands=["reach"],
+    eraser=Eraser(kept={"An operator's, for minutes at most": "reach_cards.id,claim"}),
 )

@@ -10,6 +10,7 @@ from ajar.house.database import Database
 from ajar.house.errors import AjarError
 from ajar.house.home import Home
 from ajar.house.privacy import forgetting
+from ajar.house.privacy.erasers import Eraser, Scrub
 from ajar.house.settings import Settings
 from ajar.house.text import counted
 from ajar.upkeep import damage
@@ -57,4 +58,16 @@ FEATURE = Feature(
     checks=checks,
     commands=["look", "audit", "publish"],
     slash_commands=["look", "audit"],
+    eraser=Eraser(
+        taken="record_bodies.body texts.text",  # by `erasure.erase`, which keeps the chain whole
+        scrubs=[Scrub("alarms", "message", form="alarm")],
+        kept={
+            "In the chain, so never a member's": "erasures.remains openings.layout"
+            " packed_calls.subject,detail"
+            " packed_errands.seat,model,purpose packed_facts.pattern packed_labels.path,source,lead"
+            " packed_record.at,kind,actor,body_digest provenances.json record_bodies.salt"
+            " record_head.hash texts.author,path",
+            "The house's own labels": "alarms.cause spend.day,model write_paths.name",
+        },
+    ),
 )

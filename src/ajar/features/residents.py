@@ -10,6 +10,7 @@ from ajar.house.channel import Channel
 from ajar.house.settings import Settings
 from ajar.house.settings.residents import COUNCIL
 from ajar.residents import rhythm
+from ajar.residents.forgetting import ERASER
 from ajar.residents.journal_channel import Journal
 from ajar.residents.resident import Resident, templates_for
 from ajar.residents.tools.tool import declared_in
@@ -64,4 +65,5 @@ FEATURE = Feature(
     tools=["room", "neighbours", "files", "memory"],
     commands=["wake", "consult"],
     slash_commands=["sage", "consult"],
+    eraser=ERASER,
 )

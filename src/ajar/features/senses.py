@@ -8,8 +8,9 @@ from ajar.house.channel import Channel
 from ajar.house.clock import Clock
 from ajar.house.errors import AjarError
 from ajar.house.home import Home
+from ajar.house.privacy.erasers import Eraser
 from ajar.house.settings import Settings
-from ajar.senses import catalog
+from ajar.senses import catalog, forgetting
 from ajar.senses.polling import keep_polling
 from ajar.senses.sense import Sense, SenseChannel, Source
 
@@ -53,4 +54,8 @@ FEATURE = Feature(
     tools=["culture"],
     commands=["sense"],
     slash_commands=["culture"],
+    eraser=Eraser(
+        scrub_files=forgetting.scrub,
+        kept={"From outside": "sense_readings.source,body sense_sources.source,sense,failure"},
+    ),
 )

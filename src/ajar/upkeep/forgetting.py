@@ -2,28 +2,22 @@
 
 import asyncio
 import difflib
-from dataclasses import replace
 from functools import partial
 
-from ajar.bot import forgetting as door
 from ajar.council import forgetting as council
-from ajar.house.audit import alarms
 from ajar.house.database import Database, Transaction
 from ajar.house.database.files import older_copies
 from ajar.house.errors import AjarError, StorageError
 from ajar.house.home import Home
-from ajar.house.privacy import erasure, erasure_log, forgetting, members
+from ajar.house.privacy import erasers, erasure, erasure_log, forgetting, members
+from ajar.house.privacy.erasers import Person
 from ajar.house.privacy.following import follow
-from ajar.house.privacy.forgetting import Person, Request
+from ajar.house.privacy.forgetting import Request
 from ajar.house.text import one_line
-from ajar.learner import forgetting as learner
 from ajar.mailbox import deletion, intake
-from ajar.mailbox import forgetting as mail
 from ajar.residents import forgetting as residents
-from ajar.senses import forgetting as senses
 from ajar.upkeep import copies
 
-ALARM = "erasure"
 DELETIONS_SLOWER = 10
 """Letters are deleted far more often than people are forgotten, so their sweeps are rarer."""
 
@@ -90,40 +84,38 @@ async def _due(tx: Transaction, home: Home, running: bool) -> list[Request]:
 
 
 async def _erase(tx: Transaction, home: Home, request: Request) -> None:
+    from ajar.features import ERASERS  # one of which runs this
+
     sender_id = request.sender_id
     await intake.withdraw_all(tx, sender_id)
-    person, heard = await residents.take(tx, sender_id)
-    person |= await mail.take(tx, sender_id) | await council.take(tx, sender_id)
-    person |= Person(await members.take(tx, sender_id))
+    person = await erasers.take(tx, ERASERS, sender_id)
     others = await members.names(tx)
     # Anyone can take any name, so a new one counts only if it is nobody else's, and only for
     # those who have left something here.
     if request.name and person.names and request.name not in others:
         person |= Person(frozenset([request.name]))
-    await door.take(tx, sender_id)
-    # A mention holds their id.
-    mention = {sender_id.removeprefix("discord:")} if sender_id.startswith("discord:") else set()
-    person = replace(person, names=frozenset(filter(None, person.names | mention)))
+    names = person.names
+    if sender_id.startswith("discord:"):  # a mention holds their id
+        person |= Person(frozenset([sender_id.removeprefix("discord:")]))
 
-    found = await follow(tx, person, others, await mail.from_inside(tx), heard)
+    found = await follow(tx, person, others)
     clean, near = found.everywhere.apply, found.near_them.apply
     unechoed = partial(erasure.without, found.echoes, clean)
-    await erasure.scrub(tx, unechoed, "alarms", "message")
-    await mail.scrub(tx, clean, unechoed, near, heard)
-    await council.scrub(tx, clean, near, heard)
-    await residents.scrub(tx, clean, near, heard)
-    await learner.scrub(tx, clean)
+    fields = {field: erasure.among(values) for field, values in vars(person).items()}
+    for target in (target for eraser in ERASERS for target in eraser.scrubs):
+        if target.near:
+            await erasure.scrub(tx, near, target, target.near.format_map(fields))
+        await erasure.scrub(tx, unechoed if target.form == "alarm" else clean, target)
     try:
-        await asyncio.to_thread(senses.scrub, home, clean)
+        for scrub_files in filter(None, (eraser.scrub_files for eraser in ERASERS)):
+            await asyncio.to_thread(scrub_files, home, clean)
     except OSError as error:
         raise StorageError(f"Cannot erase from {error.filename}: {error.strerror}.") from None
     facts = {
         "letters": len(person.letters),
-        "common_name": not person.names - mention <= found.everywhere.names,
+        "common_name": not names <= found.everywhere.names,
         "older_copies": len(older_copies(home.database_file)),
     }
-    first = dict.fromkeys(await erasure.entries_from(tx, heard.wakes), near)
+    first = dict.fromkeys(await erasure.entries_from(tx, person.wakes), near)
     bodies = await erasure.cleaned_bodies(tx, unechoed, first)
-    entry = await erasure.erase(tx, found.left, bodies, facts)
-    await alarms.clear(tx, ALARM)
-    await forgetting.erased(tx, request, entry)
+    await forgetting.erased(tx, request, await erasure.erase(tx, found.left, bodies, facts))

@@ -3,9 +3,11 @@
 import json
 import secrets
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
 
 from ajar.house.audit import record
 from ajar.house.database import Transaction
+from ajar.house.privacy.erasers import Scrub
 from ajar.house.prompts import text_store
 from ajar.house.prompts.text_store import ERASED
 
@@ -81,17 +83,17 @@ async def changes(tx: Transaction, entry: int) -> list[Change]:
     return [tuple(row) for row in rows]
 
 
-async def scrub(
-    tx: Transaction, clean: Clean, table: str, *columns: str, where: str = "true"
-) -> None:
-    """Passes columns of the caller's own table through `clean`."""
-    for column in columns:
-        changed = []
-        async for rows in tx.batches(
-            f"SELECT rowid, {column} FROM {table} WHERE {column} IS NOT NULL AND {where}"
-        ):
-            changed += [(left, id_) for id_, text in rows if (left := clean(text)) != text]
-        for left, id_ in changed:
+async def scrub(tx: Transaction, clean: Clean, target: Scrub, where: str = "true") -> None:
+    table, column = target.table, target.column
+    clean = partial(in_json, clean) if target.form == "json" else clean
+    key, changed = column if target.form == "key" else "rowid", []
+    where = f"{column} IS NOT NULL AND {target.where} AND {where}"
+    async for rows in tx.batches(f"SELECT {key}, {column} FROM {table} WHERE {where}"):
+        changed += [(left, id_) for id_, text in rows if (left := clean(text)) != text]
+    for left, id_ in changed:
+        if target.form == "key":
+            await tx.run(f"DELETE FROM {table} WHERE {key} = ?", id_)
+        else:
             await tx.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", left, id_)
 
 

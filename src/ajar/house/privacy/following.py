@@ -14,8 +14,8 @@ from dataclasses import dataclass, replace
 from ajar.house.audit import calls
 from ajar.house.audit.trace import as_phrase
 from ajar.house.database import Transaction
-from ajar.house.privacy.erasure import echoes_of
-from ajar.house.privacy.forgetting import Heard, Person
+from ajar.house.privacy.erasers import Person
+from ajar.house.privacy.erasure import among, echoes_of
 from ajar.house.privacy.redaction import (
     RUN,
     Phrase,
@@ -33,6 +33,9 @@ COINCIDENCES = 2
 HOLDERS_JUDGED = 200
 SHORTEST_NAME_PART = 3
 
+FROM_INSIDE = "(sender_id GLOB 'resident:*' OR sender_id GLOB 'operator:*')"
+"""The letters that no member wrote, which may speak of one."""
+
 _WORDING = [path.label for path in blocks.WORDING]
 
 
@@ -48,12 +51,11 @@ class Found:
     """Her refusals of their letters, and faults that may quote one."""
 
 
-async def follow(
-    tx: Transaction, person: Person, others: Collection[str], inside: Collection[int], heard: Heard
-) -> Found:
-    """`others` are other people's names, and `inside` the letters that no member wrote."""
+async def follow(tx: Transaction, person: Person, others: Collection[str]) -> Found:
+    """`others` are other people's names."""
+    shown, others_shown = await _shown(tx, person)
     labelled = await _labelled(tx, person.names)
-    origins = {*person.shown, *labelled}
+    origins = {*shown, *labelled}
     holders: set[int] = set(labelled)
     names, common, near = set(), set(), set()
     taken = {_bare(word) for name in others for word in (name, *name.split())}
@@ -61,7 +63,7 @@ async def follow(
         rows = await _holding_name(tx, name)
         if rows is None:
             continue
-        if _bare(name) not in taken and await _alone(tx, rows, origins, person, COINCIDENCES):
+        if _bare(name) not in taken and await _alone(tx, rows, origins, others_shown, COINCIDENCES):
             names.add(name)
             holders |= {row["id"] for row in rows}
         elif name in person.names:
@@ -70,24 +72,26 @@ async def follow(
             near |= {row["id"] async for row, derived in _walk(tx, exact, origins) if derived}
 
     phrases = set()
-    for phrase, outputs in (await _repeated(tx, person.shown)).items():
+    for phrase, outputs in (await _repeated(tx, shown, person.names)).items():
         rows = await _holding_phrase(tx, phrase, HOLDERS_JUDGED)
-        if await _alone(tx, rows, origins, person, 0):
+        if await _alone(tx, rows, origins, others_shown, 0):
             phrases.add(phrase)
             holders |= outputs | {row["id"] for row in await _holding_phrase(tx, phrase, -1)}
 
-    near -= labelled.keys() | person.others_shown
-    near |= {row["id"] for row in await _texts(tx, "letter", heard.letters)}
+    near -= labelled.keys() | others_shown
+    near |= {row["id"] for row in await _texts(tx, "letter", person.sent_letters)}
     everywhere = Redaction(frozenset(names), frozenset(phrases))
     near_them = replace(everywhere, common_names=frozenset(common))
     left: dict[int, str | None] = {}
-    holders -= person.shown
+    holders -= shown
+    inside = [id_ for (id_,) in await tx.rows(f"SELECT id FROM letters WHERE {FROM_INSIDE}")]
     for id_, text in await _texts(tx, "id", holders | near) + await _texts(tx, "letter", inside):
         remains = (near_them if id_ in near else everywhere).apply(labelled.get(id_, text))
         if remains != text:
             left[id_] = remains
-    theirs_alone = person.shown - person.others_shown
-    whole = await _texts(tx, "id", theirs_alone) + await _texts(tx, "letter", person.letters)
+    whole = await _texts(tx, "id", shown - others_shown) + await _texts(
+        tx, "letter", person.letters
+    )
     left |= dict.fromkeys(row["id"] for row in whole)
     return Found(everywhere, near_them, left, await echoes_of(tx, person.letters))
 
@@ -127,6 +131,23 @@ def parts_of(name: str) -> set[str]:
 def _bare(name: str) -> Phrase:
     """Neither case nor punctuation makes it another name."""
     return words_in(name.casefold()) or (name,)
+
+
+async def _shown(tx: Transaction, person: Person) -> tuple[set[int], set[int]]:
+    """The texts in which what they said outside private letters was put before a model.
+
+    Then the same of other members. Two with one name who say the same thing share a text.
+    """
+    rows = await tx.rows(
+        "SELECT DISTINCT blocks.text, source FROM blocks JOIN texts ON texts.id = blocks.text"
+        " WHERE texts.text IS NOT NULL AND (letter IS NULL OR source NOT GLOB 'letter *')"
+        f" AND (source {among(person.sources)} OR source IN ("
+        "  SELECT 'room message ' || message FROM room_readings"
+        "  UNION SELECT 'a member, in reply ' || reply || ' on the wire' FROM wire_repliers"
+        "  UNION SELECT 'letter ' || letter FROM letter_bodies))"
+    )
+    theirs = {text for text, source in rows if source in person.sources}
+    return theirs, {text for text, source in rows if source not in person.sources}
 
 
 async def _labelled(tx: Transaction, names: Collection[str]) -> dict[int, str]:
@@ -170,13 +191,15 @@ async def _holding_phrase(tx: Transaction, phrase: Phrase, limit: int) -> list[s
     )
 
 
-async def _repeated(tx: Transaction, shown: Collection[int]) -> dict[Phrase, set[int]]:
+async def _repeated(
+    tx: Transaction, shown: Collection[int], names: Collection[str]
+) -> dict[Phrase, set[int]]:
     """The words and runs of their messages that a model said afterwards, and in which outputs."""
     words: set[str] = set()
     runs: set[Phrase] = set()
     short: set[Phrase] = set()
     for _, text in await _texts(tx, "id", shown):
-        said = words_in(text.partition(": ")[2] or text)
+        said = words_in(min([text, *(text.removeprefix(f"{n}: ") for n in names)], key=len))
         words.update(said)
         runs.update(runs_in(said))
         if 1 < len(said) < RUN:
@@ -203,7 +226,7 @@ async def _alone(
     tx: Transaction,
     holders: list[sqlite3.Row],
     origins: set[int],
-    person: Person,
+    others_shown: Collection[int],
     coincidences: int,
 ) -> bool:
     """Nothing may hold it before they do but another member, who may have named them first."""
@@ -211,7 +234,7 @@ async def _alone(
     async for holder, derived in _walk(tx, holders[:HOLDERS_JUDGED], origins):
         arrived |= derived
         coincidences -= not derived
-        if coincidences < 0 or not (arrived or holder["id"] in person.others_shown):
+        if coincidences < 0 or not (arrived or holder["id"] in others_shown):
             return False
     return True
 
@@ -233,9 +256,7 @@ async def _walk(
         yield holder, follows
 
 
-async def _texts(tx: Transaction, column: str, among: Collection[int]) -> list[sqlite3.Row]:
+async def _texts(tx: Transaction, column: str, ids: Collection[int]) -> list[sqlite3.Row]:
     return await tx.rows(
-        f"SELECT id, text FROM texts WHERE {column} IN (SELECT value FROM json_each(?))"
-        " AND text IS NOT NULL",
-        json.dumps(list(among)),
+        f"SELECT id, text FROM texts WHERE {column} {among(ids)} AND text NOT NULL"
     )

@@ -29,38 +29,6 @@ class Request:
         return abs(now - self.at) > PATIENCE_SECONDS
 
 
-@dataclass(frozen=True)
-class Person:
-    """What the house has of someone, in one package's tables or in all."""
-
-    names: frozenset[str] = frozenset()
-    letters: frozenset[int] = frozenset()
-    shown: frozenset[int] = frozenset()
-    """The stored texts in which what they said outside letters was put before a model."""
-    others_shown: frozenset[int] = frozenset()
-    """The same of other members. Two with one name who say the same thing share a text."""
-
-    def __or__(self, other: "Person") -> "Person":
-        return Person(
-            self.names | other.names,
-            self.letters | other.letters,
-            self.shown | other.shown,
-            self.others_shown | other.others_shown,
-        )
-
-
-@dataclass(frozen=True)
-class Heard:
-    """The wakes that read someone in the room, and what residents sent out from them."""
-
-    wakes: frozenset[int]
-    letters: frozenset[int]
-    posts: frozenset[str]
-    """By their keys."""
-    transmissions: frozenset[int]
-    """Those that they answered."""
-
-
 async def ask(
     tx: Transaction, sender_id: str, name: str | None = None, *, paced: bool = False
 ) -> int:

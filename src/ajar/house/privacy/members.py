@@ -1,6 +1,7 @@
 """The people who have written a letter, spoken in the room or replied on the wire."""
 
 from ajar.house.database import Transaction
+from ajar.house.privacy.erasers import Person
 
 
 async def everyone(tx: Transaction) -> set[tuple[str, str]]:
@@ -8,10 +9,9 @@ async def everyone(tx: Transaction) -> set[tuple[str, str]]:
     return {(id_, name) for id_, name in await tx.rows("SELECT sender_id, name FROM members")}
 
 
-async def take(tx: Transaction, sender_id: str) -> frozenset[str]:
-    """Forgets their names, and returns them."""
+async def take(tx: Transaction, sender_id: str) -> Person:
     rows = await tx.rows("DELETE FROM members WHERE sender_id = ? RETURNING name", sender_id)
-    return frozenset(name for (name,) in rows if name)
+    return Person(names=frozenset(name for (name,) in rows if name))
 
 
 async def names(tx: Transaction) -> set[str]:

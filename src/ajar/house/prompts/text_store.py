@@ -61,16 +61,6 @@ async def keep(
     )
 
 
-async def shown_from(tx: Transaction, sources: Iterable[str]) -> dict[int, str]:
-    """The texts, by id, that prompts held from these sources and that are not erased whole."""
-    rows = await tx.rows(
-        "SELECT DISTINCT texts.id, texts.text FROM blocks JOIN texts ON texts.id = blocks.text"
-        " WHERE texts.text IS NOT NULL AND source IN (SELECT value FROM json_each(?))",
-        json.dumps(list(sources)),
-    )
-    return {row["id"]: row["text"] for row in rows}
-
-
 async def came_from_outside(
     tx: Transaction, sought: str, paths: Iterable[WritePath], but_not_from: Iterable[str]
 ) -> bool:
