@@ -39,10 +39,10 @@ async def privacy(interaction: Interaction) -> None:
         f"Now that is {counted(len(held['letters']), 'letter')} and {others}.\n"
         f"**Who reads it:** {name} sees your name on her envelope, and a letter only if she opens "
         "it. Her council hears a letter only if you sent it as an open one, and she may then speak "
-        "of it to others. "
-        "Residents can read the shared channel, and write about it. Operators can read an "
-        "opened letter and its reply through `/why`, and whoever runs the machine can read "
-        "everything. No model is trained on your messages.\n"
+        "of it to others. Residents can read the shared channel, and write about it. What you say "
+        "by `/sage` reaches no other member. Operators can read whatever a model has read, through "
+        "`/why`, and whoever runs the machine can read everything. No model is trained on your "
+        "name or your messages.\n"
         f"**What leaves the house:** {_leaves(started[0].facts if started else None)}\n"
         f"**Erasing:** `/forget` erases your name and your words. {forgetting.BEYOND_RECALL}",
     )
