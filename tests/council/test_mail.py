@@ -97,7 +97,7 @@ async def test_open_shows_three_letters_fairly_and_skip_shows_one(her, db, move,
 async def test_her_reply_is_stored_unedited_and_queued_once(her, actor, db):
     words = "Dear Ada,\n\n  @everyone *may* read this.\n\n" + "On and on. " * 300 + "Nova"
     actor.at("reply", words)
-    await write(db, "Ada", "Hello.", address=Address(user_id=7))
+    await write(db, "Ada", "Hello.", address=Address("discord", "@7"))
     turn = await play(her, "OPEN mailbox", "PASS")
 
     assert await letters(db) == [("answered", words)]
@@ -111,7 +111,7 @@ async def test_her_reply_is_stored_unedited_and_queued_once(her, actor, db):
 )
 async def test_a_silent_or_failed_reading_leaves_the_letter_unread(her, actor, db, said, verdict):
     actor.at("reply", said)
-    await write(db, "Ada", "Hello.", address=Address(user_id=7))
+    await write(db, "Ada", "Hello.", address=Address("discord", "@7"))
     turn = await play(her, "OPEN mailbox", "PASS")
 
     assert await letters(db) == [("waiting", None)]
@@ -131,8 +131,8 @@ async def test_an_unanswered_letter_goes_behind_those_not_yet_shown(her, actor, 
 
 async def test_shelve_sets_down_only_what_she_was_shown_and_tells_the_sender(her, actor, db):
     actor.at("reply", "")
-    await write(db, "Ada", "Hello.", address=Address(user_id=7))
-    await write(db, "Ben", "Hello.", address=Address(user_id=8))
+    await write(db, "Ada", "Hello.", address=Address("discord", "@7"))
+    await write(db, "Ben", "Hello.", address=Address("discord", "@8"))
     assert "SHELVE mailbox" not in await dial_options(her)
     await play(her, "SKIP mailbox", "SHELVE mailbox")
 
@@ -165,7 +165,7 @@ async def test_a_letter_withdrawn_while_she_writes_gets_no_reply(her, actor, db)
         return "Dear Ada."
 
     actor.at("reply", too_late)
-    await write(db, "Ada", "Hello.", key="m1", address=Address(user_id=7))
+    await write(db, "Ada", "Hello.", key="m1", address=Address("discord", "@7"))
     await play(her, "OPEN mailbox", "PASS")
     assert await letters(db) == [("withdrawn", None)]
     assert await rows(db, "SELECT * FROM posts") == []

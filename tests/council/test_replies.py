@@ -70,7 +70,7 @@ async def test_she_is_told_the_local_date_and_the_age_of_the_letter(her_db, home
 async def test_no_other_senders_name_or_words_come_by_way_of_her_life(her, actor, db):
     await write(db, "Benedikt", "Hello.")
     await play(her, "SEND room", "PASS")
-    post = outbox.Post(0, "transmission:1", "transmission", "Nova", Address(3), None)
+    post = outbox.Post(0, "transmission:1", "transmission", "Nova", Address("discord", "3"), None)
     words = "my zqferret has eaten all the zqsocks again"
     await do(db, wire.member_answers, post, "m1", "discord:5", "Cyrilla", words)
     await do(db, alarms.sound, "disk", "The disk is full.")
@@ -123,7 +123,7 @@ async def test_a_wordy_life_and_a_long_correspondence_share_a_small_prompt(her_d
 @pytest.mark.parametrize(("sender", "shown"), [("Ada", ["Dear Ada, zqyes."]), ("Ben", [])])
 async def test_a_reply_of_hers_is_shown_only_to_its_own_sender(her, actor, db, sender, shown):
     actor.at("reply", "Dear Ada, zqyes.")
-    await reply_to(her, "Ada", address=Address(3, 4))
+    await reply_to(her, "Ada", address=Address("discord", "3", "4"))
     post = await do(db, outbox.find, "reply:1")
     reply = await reply_to(her, sender, "Why?", answers=post.id)
     assert reply.by("replied_to") == shown
