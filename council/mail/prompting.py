@@ -67,7 +67,8 @@ async def _replied_to(tx: Transaction, nova: Nova, letter: Letter) -> list[Block
         block = replace(block, source=str(OnLetter(post.letter.id)))
     else:
         block = await life.discreet(tx, block, letter)
-    return fitted(nova.executive, *life.shortened([block], POST), nova.executive.context // 10)
+    (start,) = life.shortened([block], POST)
+    return fitted(nova.executive, start, nova.executive.context // 10)
 
 
 def _told_of(recalled: Recalled) -> list[Block]:
