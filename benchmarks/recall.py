@@ -20,7 +20,6 @@ import numpy as np
 
 from ajar.council.mail.remembering import remember
 from ajar.engines import encoder
-from ajar.features.memory import LOOK_SECONDS, index_some
 from ajar.house.database import Database
 from ajar.house.home import Home
 from ajar.mailbox import recall, shelf
@@ -45,14 +44,20 @@ def exchanges_in(conversation):
             yield at.timestamp(), body, reply
 
 
-async def correspond(nova, body, reply, key=None):
+async def correspond(nova, body, reply):
     """Returns the prompt in which she answered."""
     prompts = []
     nova.executive.rules.clear()
     nova.executive.replies(lambda prompt: prompts.append(prompt) or reply)
-    letter = await write(nova.db, "Ada", body, key=key, private=True)
+    letter = await write(nova.db, "Ada", body, private=True)
     await play(nova, "OPEN mailbox", "PASS")
     return letter, prompts[0]
+
+
+async def index(db, encode):
+    """What the running house does in the background."""
+    while await recall.INDEX.add_words(db) or await recall.INDEX.add_meaning(db, encode, 5000):
+        pass
 
 
 async def found_in(conversation):
@@ -62,8 +67,7 @@ async def found_in(conversation):
     async with scratch_house() as nova:
         for nova.db.clock.wall, body, reply in exchanges_in(conversation):
             await correspond(nova, body, reply)
-        while await index_some(nova.db) != LOOK_SECONDS:
-            pass
+        await index(nova.db, encoder.encode)
         nova.db.clock.advance(24 * 3600)
         for question in conversation["questions"]:
             letter, prompt = await correspond(nova, question["question"], "Let me think.")
@@ -120,11 +124,8 @@ async def speed(conversations, count="100000"):
             await tx.run("INSERT INTO letter_bodies (letter, body) SELECT id, body FROM said")
             await tx.run("INSERT INTO replies (letter, text) SELECT id, reply FROM said")
         began = time.process_time()
-        while await recall.INDEX.add_words(nova.db):
-            pass
-        print(f"words indexed in {time.process_time() - began:.0f} s of CPU")
-        while await recall.INDEX.add_meaning(nova.db, at_random):
-            pass
+        await index(nova.db, at_random)
+        print(f"indexed, but for the encoder's work, in {time.process_time() - began:.0f} s of CPU")
         long = [" ".join(body for _, body, _ in said[n : n + 100]) for n in range(0, 1000, 100)]
         for name, bodies in {"a question": questions[::20], "a long letter": long}.items():
             times = []

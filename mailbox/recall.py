@@ -5,7 +5,7 @@ from datetime import datetime
 
 from ajar.house.database import Database, Transaction
 from ajar.house.search.index import Encode, Index
-from ajar.house.search.ranking import search
+from ajar.house.search.ranking import Query, search
 from ajar.mailbox.letter import Letter
 
 INDEX = Index(
@@ -35,7 +35,8 @@ async def recall(
     """The newest exchange in the letter's place, and then the rest with the best first."""
     async with db.read() as tx:
         scopes = await _scopes(tx, letter)
-    passages = await search(db, INDEX, list(scopes.values()), body, encode, now, limit)
+    query = Query(body, now, [*scopes.values()], limit, newest=1.5, length=0.5)
+    passages = await search(db, INDEX, query, encode)
     async with db.read() as tx:
         newest = await INDEX.newest(tx, scopes[letter.place], 2) if letter.place in scopes else []
         texts = await INDEX.texts(tx, {passage.key for passage in (*newest, *passages)})

@@ -12,9 +12,9 @@ from ajar.engines import encoder
 from ajar.house.channel import Contents, Empty, Item, Ready
 from ajar.house.database import Database, Transaction
 from ajar.house.likeness import alike
-from ajar.house.prompts.text_store import ERASED
+from ajar.house.prompts import text_store
 from ajar.house.search.index import Index
-from ajar.house.search.ranking import search
+from ajar.house.search.ranking import Query, search
 from ajar.house.settings.council import CouncilSettings
 from ajar.house.text import counted
 
@@ -42,7 +42,7 @@ class History:
             past = await turns.latest(tx, ITEMS)
         # The last two are in every turn's prompt already.
         newest = [self._cycle(cycle) for cycle in answered] + [
-            Item(turn.thought, key=f"turn {turn.id}", lead=f"In turn {turn.id} you said:")
+            Item(turn.thought, key=f"turn {turn.id}", lead=f"In turn {turn.id} you thought:")
             for turn in reversed(past[:-2])
             if turn.thought
         ]
@@ -58,11 +58,13 @@ class History:
         if not (asking := self._asking(past)):
             return []
         wish = " ".join(dict.fromkeys(filter(None, (asking[0].thought, asking[-1].thought))))
-        now = self.council.local(self.db.clock.now())
-        found = await search(self.db, INDEX, [HERS], wish, encoder.encode, now, FOUND)
+        had = [turn.thought for turn in (*asking, *past[-2:]) if turn.thought]
+        async with self.db.read() as tx:
+            in_view = [key for text in had if (key := await text_store.find(tx, text))]
+        query = Query(wish, self.council.local(tx.now), [HERS], FOUND, without=in_view)
+        found = await search(self.db, INDEX, query, encoder.encode)
         async with self.db.read() as tx:
             candidates = await self._items(tx, [*dict.fromkeys(passage.key for passage in found)])
-        had = [turn.thought for turn in (*asking, *past[-2:]) if turn.thought]
         items: list[Item] = []
         for item in candidates:
             if len(items) < ITEMS and not any(alike(item.text, text) for text in had):
@@ -87,7 +89,7 @@ class History:
 
     async def _items(self, tx: Transaction, texts: list[int]) -> list[Item]:
         items = {
-            key: Item(text, key=f"text {key}", lead=f"On {self._when(at)} you thought:")
+            key: Item(text, key=f"text {key}", lead=f"On {self._day(at)} you thought:")
             for key, (at, text) in (await INDEX.texts(tx, texts)).items()
             if text
         }
@@ -97,7 +99,7 @@ class History:
             " CROSS JOIN texts q ON q.id = seeds.text CROSS JOIN texts a ON a.id = answer"
             " WHERE answer IN (SELECT value FROM json_each(?2))"
             " OR seeds.text IN (SELECT value FROM json_each(?2)) ORDER BY cycles.id",
-            ERASED,
+            text_store.ERASED,
             json.dumps(texts),
         ):
             items[seed] = items[answer] = self._cycle(cycles.Answered(*cycle))
@@ -105,13 +107,13 @@ class History:
 
     def _cycle(self, cycle: cycles.Answered) -> Item:
         return Item(
-            f"In cycle {cycle.id} ({self._when(cycle.at)}) you asked: {cycle.seed}\n"
+            f"In cycle {cycle.id} ({self._day(cycle.at)}) you asked: {cycle.seed}\n"
             f"You answered: {cycle.answer}",
             key=f"cycle {cycle.id}",
         )
 
-    def _when(self, at: float) -> str:
-        return f"{self.council.local(at):%Y-%m-%d %H:%M}"
+    def _day(self, at: float) -> str:
+        return f"{self.council.local(at):%-d %B %Y}"
 
 
 def _skips(turn: Past) -> bool:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import islice
 
+MOST_DATES = 8
 YEARS_BACK = 5
 """In how many years a date is sought if it names none."""
 
@@ -53,7 +55,7 @@ class Period:
 def periods_in(text: str, now: datetime) -> list[Period]:
     """When what it asks about may have been written. People tell of a day in the week after."""
     text, periods = text.casefold(), set()
-    for year, month, day in _dates(text):
+    for year, month, day in islice(_dates(text), MOST_DATES):
         for one in [year] if year else range(now.year - YEARS_BACK, now.year + 1):
             with suppress(ValueError):  # 31 February
                 start = datetime(one, month, day or 1, tzinfo=now.tzinfo)

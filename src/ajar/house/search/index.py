@@ -57,7 +57,8 @@ class Passage:
 class Index:
     name: str
     source: str
-    """A query for the `key`, `at` and `text` of each entry, which it knows as `entry`."""
+    """A query for the `key`, `at` and `text` of each entry, which it knows as `entry`. It gives
+    each a row, with NULL for a text that is gone."""
 
     async def texts(self, tx: Transaction, keys: Iterable[int]) -> dict[int, tuple[float, str]]:
         rows = await tx.rows(
@@ -75,7 +76,7 @@ class Index:
             keys = await self._waiting(tx, NEW, 1000, scopes)
             texts, sketches, words, room = await self.texts(tx, keys), {}, [], WORDS_AT_ONCE
             for key in keys:
-                at, text = texts.get(key, (0, ""))
+                at, text = texts[key]
                 sketches[key] = _sketches(key, at, text)
                 for id_, passage in zip(sketches[key]["id"].tolist(), _cut(text), strict=True):
                     words.append((id_, key, " ".join(words_of(passage))))
@@ -91,21 +92,21 @@ class Index:
             )
         return True
 
-    async def add_meaning(self, db: Database, encode: Encode) -> bool:
+    async def add_meaning(self, db: Database, encode: Encode, count: int = 8) -> bool:
         """Gives a few entries their vectors. False if none waits, or the encoder cannot."""
         async with db.read() as tx:
-            texts = await self.texts(tx, keys := await self._waiting(tx, HAS_WORDS, 8))
+            texts = await self.texts(tx, keys := await self._waiting(tx, HAS_WORDS, count))
         passages = [passage for _, text in texts.values() for passage in _cut(text)]
         if not keys or (vectors := await encode(passages)) is None:
             return False
         signs, sketches = np.packbits(vectors > 0, axis=1), {}
-        for key in (*texts, *(set(keys) - set(texts))):
-            made = sketches[key] = _sketches(key, *texts.get(key, (0, "")))
-            made["signs"], signs = np.split(signs, [len(made)])
+        for key, (at, text) in texts.items():
+            made = sketches[key] = _sketches(key, at, text)
+            made["signs"], signs = signs[: len(made)], signs[len(made) :]
             made["has_meaning"] = True
         async with db.write(synced=False) as tx:
             now = await self.texts(tx, keys)  # one may have been erased meanwhile
-            same = {key: made for key, made in sketches.items() if now.get(key) == texts.get(key)}
+            same = {key: made for key, made in sketches.items() if now[key] == texts[key]}
             await self._store(tx, HAS_MEANING, same)
         return True
 

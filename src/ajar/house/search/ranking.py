@@ -1,4 +1,4 @@
-"""Ranks the passages of some scopes by how much each bears on a question, for its length.
+"""Ranks the passages of some scopes by how much each bears on a question.
 
 A score is the logarithm of a chance, so its parts add up. The weights are those of a softmax
 regression, rounded: `docs/memory.md` says on what.
@@ -7,6 +7,7 @@ regression, rounded: `docs/memory.md` says on what.
 import asyncio
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
@@ -14,16 +15,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ajar.house.database import Database, Transaction
-from ajar.house.search.dates import periods_in
+from ajar.house.search.dates import Period, periods_in
 from ajar.house.search.index import SKETCH, Encode, Index, Passage, Sketches, passages_of
 from ajar.house.search.words import words_of
 
 Scores = NDArray[np.float32]
 
-WORDS, MEANING, DATE, NEWEST = 0.5, 4.5, 4.0, 1.5
+WORDS, MEANING, DATE = 0.5, 4.5, 4.0
 NEARBY = {-2: 0.3, -1: 0.5, 2: 0.5, 1: 0.7, 0: 1.0}
 """What a word is worth to a passage so many after the one that holds it. Weakest first."""
-CONTEXT, ANSWERS, ASKS, LENGTH = 0.9, 0.5, -0.8, -0.5
+CONTEXT, ANSWERS, ASKS = 0.9, 0.5, -0.8
+SHORT = 100
+"""A passage gains nothing by being shorter than this."""
 MOST_WORDS, MOST_HITS = 200, 40_000
 WORDS_CEILING = 25
 """The many words of a long letter would otherwise drown its meaning and its dates."""
@@ -39,50 +42,60 @@ class Hits(NamedTuple):
     rarity: float
 
 
-async def search(
-    db: Database,
-    index: Index,
-    scopes: Sequence[int],
-    question: str,
-    encode: Encode,
-    now: datetime,
-    limit: int,
-) -> list[Passage]:
-    """The best first. Nothing outside `scopes` is read, or has any bearing on the order."""
-    await index.add_words(db, scopes)
+@dataclass(frozen=True)
+class Query:
+    text: str
+    now: datetime
+    """In the zone in which it names its dates."""
+    scopes: Sequence[int]
+    limit: int
+    without: Sequence[int] = ()
+    """Keys to leave out."""
+    newest: float = 0.1
+    """What the newest passage gains. The seven before it gain less and less."""
+    length: float = 0
+    """What a passage loses by the logarithm of its length, where room is short."""
+
+
+async def search(db: Database, index: Index, query: Query, encode: Encode) -> list[Passage]:
+    """The best first. Nothing outside the scopes is read, or has any bearing on the order."""
+    await index.add_words(db, query.scopes)
     async with db.read() as tx:
-        if not len(sketches := await _sketches(tx, index, scopes)):
+        if not len(sketches := await _sketches(tx, index, query)):
             return []
-        hits = await _hits(tx, index, scopes, words_of(question), sketches)
-    vectors = await encode([_gist(question, hits)])
+        hits = await _hits(tx, index, query, sketches)
+    vectors = await encode([_gist(query.text, hits)])
 
     def best() -> list[Passage]:
         scores = _scores(sketches, hits.values(), None if vectors is None else vectors[0])
-        scores += DATE * _dated(sketches["at"], question, now)
-        top = np.argpartition(-scores, min(limit, len(scores) - 1))[:limit]
+        scores += DATE * _dated(sketches["at"], periods_in(query.text, query.now))
+        scores -= query.length * np.log(sketches["length"].clip(SHORT) + np.float32(25))
+        scores[::-1][:8] += np.linspace(query.newest, 0, 8)[: len(scores)]
+        scores += np.linspace(0, 0.01, len(scores))  # of equals, the newer
+        top = np.argpartition(-scores, min(query.limit, len(scores) - 1))[: query.limit]
         return passages_of(sketches[top[np.argsort(-scores[top], kind="stable")]])
 
     return await asyncio.to_thread(best)
 
 
-async def _sketches(tx: Transaction, index: Index, scopes: Sequence[int]) -> Sketches:
+async def _sketches(tx: Transaction, index: Index, query: Query) -> Sketches:
     """In the order of their ids. SQLite joins them, since a row a text would take too long."""
     joined = await tx.value(
         f"SELECT CAST(group_concat(sketches, '') AS BLOB) FROM {index.name}_search"
-        " WHERE scope IN (SELECT value FROM json_each(?))",
-        json.dumps(scopes),
+        f" WHERE scope IN ({', '.join(map(str, query.scopes))})"
+        f" AND key NOT IN ({', '.join(map(str, query.without))})"
     )
     sketches = np.frombuffer(joined or b"", SKETCH)
     in_order = np.all(np.diff(sketches["id"]) > 0)
     return sketches if in_order else sketches.take(np.argsort(sketches["id"], kind="stable"))
 
 
-async def _hits(
-    tx: Transaction, index: Index, scopes: Sequence[int], words: list[str], sketches: Sketches
-) -> dict[str, Hits]:
+async def _hits(tx: Transaction, index: Index, query: Query, sketches: Sketches) -> dict[str, Hits]:
     """The reading is bounded: a common word is found only in the newest passages that hold it."""
+    words = words_of(query.text)
     del words[MOST_WORDS // 2 : -MOST_WORDS // 2]
-    within, most = " OR ".join(f'"#{scope}"' for scope in scopes), MOST_HITS // max(len(words), 10)
+    within = " OR ".join(f'"#{scope}"' for scope in query.scopes)
+    most = MOST_HITS // max(len(words), 10)
     rows = await tx.rows(
         "SELECT (SELECT json_group_array(rowid) FROM ("
         f" SELECT rowid FROM {index.name}_index WHERE {index.name}_index MATCH value"
@@ -91,9 +104,11 @@ async def _hits(
         json.dumps([f'"{word}" AND ({within})' for word in words], ensure_ascii=False),
     )
     ids, hits = np.ascontiguousarray(sketches["id"]), {}
-    for word, (found,) in zip(words, rows, strict=True):
-        if len(places := np.searchsorted(ids, json.loads(found))):
-            among = len(ids) - places.min() if len(places) == most else len(ids)
+    for word, (row,) in zip(words, rows, strict=True):
+        found = np.array(json.loads(row), np.int64)
+        places = np.searchsorted(ids, found).clip(max=len(ids) - 1)
+        if len(places := places[ids[places] == found]):
+            among = len(ids) - places.min() if len(found) == most else len(ids)
             hits[word] = Hits(places, float(np.log((among + 1) / (len(places) + 0.5))))
     return hits
 
@@ -114,9 +129,6 @@ def _scores(sketches: Sketches, hits: Iterable[Hits], vector: Scores | None) -> 
     context = np.convolve(relevance, np.float32([1, 1, 1, 1, 0, 1, 1, 1, 1]) / 8)[4:-4]
     scores: Scores = WORDS * nearby + meaning + CONTEXT * context + np.float32(ASKS) * asks
     scores[1:] += ANSWERS * (relevance * asks)[:-1]
-    scores += LENGTH * np.log(sketches["length"] + np.float32(25))
-    newest = scores[::-1][:8]
-    newest += np.linspace(NEWEST, 0, 8)[: len(newest)]
     return scores
 
 
@@ -149,8 +161,8 @@ def _by_meaning(sketches: Sketches, vector: Scores | None) -> Scores:
     return centred
 
 
-def _dated(at: NDArray[np.uint32], question: str, now: datetime) -> NDArray[np.bool_]:
+def _dated(at: NDArray[np.uint32], periods: list[Period]) -> NDArray[np.bool_]:
     at, named = np.ascontiguousarray(at), np.zeros(len(at), bool)
-    for period in periods_in(question, now)[:50]:
+    for period in periods:
         named |= (int(period.start) <= at) & (at < int(period.end))
     return named
