@@ -146,7 +146,13 @@ async def fetch() -> None:
             raise
         pipes = asyncio.subprocess
         process = await asyncio.create_subprocess_exec(
-            sys.executable, "-P", "-m", __name__, stdout=pipes.PIPE, stderr=pipes.DEVNULL
+            sys.executable,
+            "-P",
+            "-m",
+            __name__,
+            stdout=pipes.PIPE,
+            stderr=pipes.DEVNULL,
+            start_new_session=True,
         )
         try:
             cause, _ = await process.communicate()

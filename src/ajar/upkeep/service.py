@@ -18,7 +18,7 @@ from ajar.upkeep import units
 
 Command = tuple[str, ...]
 
-_WHERE_MODELS_ARE = ("AJAR_CACHE", "XDG_CACHE_HOME", "HF_ENDPOINT")
+_WHERE_MODELS_ARE = ("AJAR_CACHE", "AJAR_ENCODER", "XDG_CACHE_HOME", "HF_ENDPOINT")
 _ANSWER_SECONDS = 2 * units.STOP_SECONDS
 
 LOG_BYTES = 4_000_000
