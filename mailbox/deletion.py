@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import partial
 
+from ajar.house.audit.purposes import OnLetter
 from ajar.house.audit.trace import as_phrase
 from ajar.house.database import Transaction
-from ajar.house.privacy import erasure
+from ajar.house.privacy import erasure, forgetting
 from ajar.house.privacy.erasers import Scrub
 from ajar.house.privacy.erasure import among
 from ajar.house.privacy.redaction import Phrase, Redaction, quotations_of, words_in
@@ -30,6 +31,9 @@ async def erase_letter(tx: Transaction, letter: int) -> None:
         letter,
         json.dumps(sorted(phrases)),
     )
+    if body and await tx.row("SELECT 1 FROM letters WHERE id = ? AND open AND shown_turn", letter):
+        # Her council may have heard it, so its words are followed as a forgotten person's are.
+        await forgetting.ask(tx, str(OnLetter(letter)), paced=True)
     # A part that has been tried is looked for on Discord by its text, so that must not change.
     untried = f"{_PARTS(among([f'reply:{letter}']))} AND tried_at IS NULL"
     await erasure.scrub(tx, Redaction(phrases=phrases).apply, _POSTED, untried)

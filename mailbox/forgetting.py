@@ -1,12 +1,14 @@
 """What the mail holds about one person: shown to them, or erased."""
 
 import json
+from dataclasses import astuple
 
-from ajar.house.audit.purposes import OnLetter
+from ajar.house.audit.purposes import OnLetter, letter_in
 from ajar.house.database import Transaction
 from ajar.house.privacy.erasers import Eraser, Person, Scrub
 from ajar.house.privacy.following import FROM_INSIDE
 from ajar.house.prompts.text_store import ERASED
+from ajar.mailbox.letter import Address
 
 FORGOTTEN = "forgotten"
 
@@ -32,7 +34,9 @@ async def take(tx: Transaction, sender_id: str) -> Person:
     # Or asking to be forgotten would lift a block.
     await tx.run("DELETE FROM senders WHERE id = ? AND NOT blocked", sender_id)
     letters = frozenset(id_ for (id_,) in rows)
-    return Person(letters=letters, sources=frozenset(str(OnLetter(id_)) for id_ in letters))
+    # A request may be for one open letter instead, by its source. See `deletion.erase_letter`.
+    sources = {sender_id} if letter_in(sender_id) else {str(OnLetter(id_)) for id_ in letters}
+    return Person(letters=letters, sources=frozenset(sources))
 
 
 async def _take_posts(tx: Transaction, sender_id: str) -> None:
@@ -41,6 +45,7 @@ async def _take_posts(tx: Transaction, sender_id: str) -> None:
         """
         SELECT id FROM posts WHERE instr(key || ':', 'welcome:' || ?1 || ':') = 1
             OR instr(key, 'refused:' || ?1 || ':') = 1
+            OR purpose = 'wake' AND door = ?2 AND target = ?3
         UNION SELECT posts.id FROM letters JOIN posts
             ON posts.key IN ('reply:' || letters.id, 'shelved:' || letters.id,
                              'receipt:' || letters.key)
@@ -48,6 +53,7 @@ async def _take_posts(tx: Transaction, sender_id: str) -> None:
         WHERE sender_id = ?1
         """,
         sender_id,
+        *astuple(Address.of_person(sender_id))[:2],
     )
     posts, among = json.dumps([row["id"] for row in rows]), "(SELECT value FROM json_each(?1))"
     await tx.run(f"DELETE FROM post_parts WHERE post IN {among} AND message_id IS NULL", posts)

@@ -7,7 +7,7 @@ from ajar.house.privacy.marks import Mark
 from ajar.mailbox import outbox
 from ajar.residents import consults, room
 from simulation.scripted import play
-from simulation.stories import count
+from simulation.stories import count, forget, found_in
 from tests.council.story import do
 from tests.residents.living import journal, say, settled, woken
 from tests.residents.mind import use
@@ -86,3 +86,10 @@ async def test_a_consult_reads_no_private_message(sage, mind, db):
     await do(db, consults.ask, sage.settings, "Sage", "model", "It is slow.", "Grace")
     await woken(sage, READ, "As you like.")
     assert "zqsecret" not in mind.prompts[-1] and await do(db, room.waiting_for, "sage") == 1
+
+
+async def test_forgetting_them_erases_her_answer_whole_and_where_it_was_sent(home, sage, db):
+    await confide(db, "zqsecret", user=80351110224678912)
+    await woken(sage, READ, [use("write_journal", text="zqretold")], "zqanswer")
+    await forget(home, db, "discord:80351110224678912")
+    assert not found_in(home, "zqsecret", "zqretold", "zqanswer", "80351110224678912")

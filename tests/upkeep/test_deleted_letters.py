@@ -3,6 +3,7 @@
 import pytest
 
 from ajar.council.cycle.deep import deep_cycle
+from ajar.features.memory import INDEXES
 from ajar.house.audit import record
 from ajar.house.audit.outcomes import Fault
 from ajar.house.audit.trace import trace
@@ -14,7 +15,7 @@ from ajar.mailbox.letter import Address
 from ajar.upkeep.forgetting import carry_out
 from simulation.gossip import MARKER
 from simulation.scripted import play, write
-from simulation.stories import count, found_in
+from simulation.stories import count, forget, found_in
 
 
 def echo(prompt):
@@ -119,3 +120,27 @@ async def test_many_deletions_share_a_sweep_and_end_no_cycle(home, db, nova, clo
     clock.advance(60)
     assert not await left_after_upkeep(home, db, "zqsecret")
     assert len(sweeps) == 2
+
+
+@pytest.mark.parametrize("erased_by", ["deletion", "forgetting"])
+async def test_an_open_letter_goes_from_cycles_seeds_replies_and_indexes(
+    home, db, nova, script, erased_by
+):
+    async def nothing():
+        pass
+
+    script.says(echo)
+    letter = await write(db, "Ada", "Note: zqopen", open=True)
+    await play(nova, "OPEN mailbox", "PASS")
+    await deep_cycle(nova, nothing)
+    await write(db, "Bob", "zqhis")
+    await write(db, "Ada", "zqlater")
+    await play(nova, "OPEN history", "OPEN mailbox", "PASS")
+    for index in INDEXES:
+        await index.add_words(db)
+    assert await count(db, "seeds JOIN texts ON texts.id = seeds.text AND texts.text LIKE '%zqo%'")
+    assert await count(db, "history_index WHERE words LIKE '%zqopen%'")
+    assert not await count(db, "replies WHERE text LIKE '%zqopen%' AND text LIKE '%zqhis%'")
+    await (delete(db, letter) if erased_by == "deletion" else forget(home, db, "terminal:Ada"))
+    left = await left_after_upkeep(home, db, "zqopen", "zqlater", "zqhis")
+    assert left == ["zqlater"] * (erased_by == "deletion") + ["zqhis"]

@@ -8,6 +8,7 @@ from ajar.house.database import Transaction
 from ajar.house.home import Home
 from ajar.house.privacy.erasers import Eraser, Person, Scrub
 from ajar.house.privacy.erasure import among
+from ajar.house.prompts.text_store import ERASED
 from ajar.residents import room
 
 
@@ -28,7 +29,14 @@ async def take(tx: Transaction, sender_id: str) -> Person:
     wakes = frozenset(row["wake"] for row in read)
     rows = await tx.rows(f"SELECT id, resident, shown FROM wakes WHERE id {among(wakes)}")
     letters = await tx.rows(f"SELECT letter FROM plaza WHERE letter AND wake {among(wakes)}")
+    private = among({row["wake"] for row in read if row["private"]})
+    await tx.run(f"UPDATE wakes SET text = ? WHERE id {private} AND text IS NOT NULL", ERASED)
+    answers = await tx.rows(
+        "SELECT texts.id FROM calls JOIN texts ON texts.id IN (raw, words) AND call = calls.id"
+        f" WHERE during = 'wake' AND number {private} AND heard_member"
+    )
     return Person(
+        texts=frozenset(id_ for (id_,) in answers),
         sources=frozenset(f"room message {row['message']}" for row in read),
         wakes=wakes,
         sent_letters=frozenset(letter for (letter,) in letters),

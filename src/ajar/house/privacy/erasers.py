@@ -17,6 +17,8 @@ class Person:
     letters: frozenset[int] = frozenset()
     sources: frozenset[str] = frozenset()
     """Of the blocks that may hold what they said."""
+    texts: frozenset[int] = frozenset()
+    """What a resident said to them alone."""
     wakes: frozenset[int] = frozenset()
     """Those that read them in the room. The rest is what residents sent out from these."""
     sent_letters: frozenset[int] = frozenset()

@@ -89,9 +89,8 @@ async def follow(tx: Transaction, person: Person, others: Collection[str]) -> Fo
         remains = (near_them if id_ in near else everywhere).apply(labelled.get(id_, text))
         if remains != text:
             left[id_] = remains
-    whole = await _texts(tx, "id", shown - others_shown) + await _texts(
-        tx, "letter", person.letters
-    )
+    theirs_alone = shown - others_shown | person.texts
+    whole = await _texts(tx, "id", theirs_alone) + await _texts(tx, "letter", person.letters)
     left |= dict.fromkeys(row["id"] for row in whole)
     return Found(everywhere, near_them, left, await echoes_of(tx, person.letters))
 

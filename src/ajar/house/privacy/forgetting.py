@@ -22,6 +22,7 @@ class Request:
     id: int
     at: float
     sender_id: str
+    """Or the source of one open letter, which its sender has deleted."""
     name: str | None
     """The name that they go by now, which the house may not have."""
 

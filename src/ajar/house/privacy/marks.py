@@ -65,11 +65,12 @@ async def _found(tx: Transaction, text: str) -> AsyncIterator[tuple[Span, Mark]]
 
 
 async def _naming(tx: Transaction, text: str, name: str, *, whole: bool) -> list[Span]:
-    """A name that the house also uses as a word counts only whole, and as its bearer spells it."""
+    """A name that is also a word here counts only whole, with a capital or as they spell it."""
     found = list(re.finditer(standing_alone(name), text, re.IGNORECASE))
     if found and not await came_with(tx, words_in(name)):
-        exact = whole and not await is_wording(tx, name)
-        found = [one for one in found if exact and one[0] == name]
+        spelt = {one[0] for one in found if whole and (one[0] == name or one[0][0].isupper())}
+        named = {spelling for spelling in spelt if not await is_wording(tx, spelling)}
+        found = [one for one in found if one[0] in named]
     return [one.span() for one in found]
 
 
