@@ -1,9 +1,9 @@
-"""GGUF files of a few kilobytes with random weights, one for each way of keeping a context."""
+"""GGUF files of a few megabytes with random weights, one for each way of keeping a context."""
 
 import gguf
 import numpy as np
 
-WIDTH, HEADS, LAYERS, WINDOW = 64, 2, 2, 16
+WIDTH, HEADS, LAYERS, WINDOW = 256, 4, 2, 16
 CONTROL = ["<unk>", "<s>", "</s>", "<|start|>", "<|channel|>", "<|message|>", "<|end|>", "<pad>"]
 TOKENS = [*CONTROL, *(f"<0x{byte:02X}>" for byte in range(256)), "▁"]
 TEMPLATE = "{% for m in messages %}{{ m.role }}: {{ m.content }}</s>{% endfor %}assistant: "
@@ -52,7 +52,7 @@ ARCHITECTURES = {
 }
 
 
-def write(file, architecture="llama", template=TEMPLATE, tensors_a_file=0):
+def write(file, architecture="llama", template=TEMPLATE, tensors_a_file=0, quantised=False):
     """Returns the file, or the first of its parts."""
     numbers, layers = ARCHITECTURES[architecture]
     writer = gguf.GGUFWriter(file, architecture, split_max_tensors=tensors_a_file)
@@ -74,10 +74,16 @@ def write(file, architecture="llama", template=TEMPLATE, tensors_a_file=0):
     shapes[last_norm] = _ROW
     for n, layer in enumerate(layers):
         shapes |= {f"blk.{n}.{name}": s for name, s in (layer | {"attn_norm.weight": _ROW}).items()}
-    dice = np.random.default_rng(0)
+    dice, kinds_of = np.random.default_rng(0), gguf.GGMLQuantizationType
     for name, shape in shapes.items():
-        values = dice.normal(0, 0.2, shape).astype(np.float32)
-        writer.add_tensor(name, -abs(values) if "ssm_a" in name else values + ("norm" in name))
+        values = dice.normal(0, 0.08, shape).astype(np.float32)
+        values, kind = -abs(values) if "ssm_a" in name else values + ("norm" in name), None
+        if quantised and name == "output.weight":
+            values, kind = dice.integers(0, 256, (len(TOKENS), 210), np.uint8), kinds_of.Q6_K
+            values[:, -2:] = np.array([1e-4], np.float16).view(np.uint8)
+        elif quantised and shape == _SQUARE:
+            values, kind = gguf.quantize(values, kinds_of.Q4_0), kinds_of.Q4_0
+        writer.add_tensor(name, values, raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

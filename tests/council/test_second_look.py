@@ -105,9 +105,10 @@ async def test_each_way_to_make_no_move_is_told_apart(her, db, said, chosen, out
 
 async def test_output_that_the_harness_cut_before_any_word_is_not_her_no(her, actor, db):
     actor.at("reply", Answer("<think>Let me see", {}, 1, 1, cut=True))
-    actor.at("thought", Answer("<think>Let me see", {}, 1, 1, cut=True))
     await write(db, "Ada", "Hello.")
-    turn = await play(her, "OPEN mailbox", "PASS")
+    await play(her, "OPEN mailbox")
+    actor.at("thought", Answer("<think>Let me see", {}, 1, 1, cut=True))
+    turn = await play(her, "PASS")
     assert await verdicts(db, turn) == [("letter 1", "broken"), ("envelope", "broken")]
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from ajar.council import seats
 from ajar.council.cycle.deep import deep_cycle
-from ajar.engines.llama import baselines
+from ajar.engines.llama import baselines, kernels
 from ajar.engines.llama.engine import LlamaEngine
 from ajar.engines.llama.worker import cores
 from ajar.house.errors import UsageError
@@ -59,7 +59,8 @@ async def bench(home: Home, settings: Settings, peer_url: str | None) -> Figures
     work = [one for stage in stages for one in stage]
     threads, distinct = settings.models[name].threads or cores(), baselines.distinct_tokens(work)
     log.info("The same tokens, one seat after another.")
-    sequential = baselines.one_after_another(engine.base.file, work, engine.context, threads)
+    with kernels.turned_off():
+        sequential = baselines.one_after_another(engine.base.file, work, engine.context, threads)
     peer = None
     if peer_url:
         log.info("The same tokens, on the peer.")

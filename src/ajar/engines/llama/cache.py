@@ -19,7 +19,8 @@ RECURRENT_STRANDS = 16
 """Each has a state of its own, which can take 50 MB."""
 CHECKPOINT_TOKENS = 32
 """A shorter start is read again, and not kept."""
-BATCH_TOKENS = 256
+BATCH_TOKENS = 96
+"""Few enough to stay in the processor's cache, and a multiple of the 12 that the kernel takes."""
 
 
 class Full(Exception):
@@ -50,12 +51,13 @@ class Cache:
     def __init__(self, weights: Weights, cells: int, threads: int) -> None:
         options = llama_cpp.llama_context_default_params()
         options.n_ctx = cells
-        options.n_batch = options.n_ubatch = BATCH_TOKENS
+        options.n_batch, options.n_ubatch = max(BATCH_TOKENS, 2 * STRANDS), BATCH_TOKENS
         self.rewinds = not weights.is_recurrent
         """Whether a strand can be cut back without reading anything again."""
         self.size = STRANDS if self.rewinds else RECURRENT_STRANDS
         self._twins = weights.has_window
-        options.n_seq_max = options.n_outputs_max = self.size * (1 + self._twins)
+        options.n_seq_max = self.size * (1 + self._twins)
+        options.n_outputs_max = self.size
         options.swa_full = True
         options.n_threads = options.n_threads_batch = threads
         options.kv_unified = True
