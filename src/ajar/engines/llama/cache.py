@@ -56,8 +56,7 @@ class Cache:
         """Whether a strand can be cut back without reading anything again."""
         self.size = STRANDS if self.rewinds else RECURRENT_STRANDS
         self._twins = weights.has_window
-        options.n_seq_max = self.size * (1 + self._twins)
-        options.n_outputs_max = self.size
+        options.n_seq_max = options.n_outputs_max = self.size * (1 + self._twins)
         options.swa_full = True
         options.n_threads = options.n_threads_batch = threads
         options.kv_unified = True
