@@ -1,7 +1,10 @@
 """The terminal of a running house."""
 
+import asyncio
 import os
 import pwd
+import sys
+from subprocess import PIPE, STDOUT
 
 from ajar.terminal.login import user_name
 from ajar.terminal.view import View
@@ -23,3 +26,34 @@ async def test_both_ways_of_the_wire_are_told_in_words(nova, db, capsys):
         await View(nova.settings, 0, words=False).refresh(tx)
     told = [line[9:] for line in capsys.readouterr().out.splitlines() if "Transmission" in line]
     assert told == ["Transmission 1: sent to council", "Transmission 1: returned from weaver"]
+
+
+async def test_a_slash_command_is_answered_and_is_never_a_letter(home, db, model_server):
+    home.settings_file.write_text(model_server.toml())
+    lines = [
+        *("/help", " /STATUS ", "/pause the cat is on the keys", "/forget Ada --yes", "/nonesuch"),
+        *("/etc/hosts is a file", "/letter /status", "/open For all", "/quit", "Too late"),
+    ]
+    house = await asyncio.create_subprocess_exec(
+        sys.executable, "-m", "ajar", "run", stdin=PIPE, stdout=PIPE, stderr=STDOUT
+    )
+    said = (await house.communicate("\n".join(lines).encode()))[0].decode()
+    assert house.returncode == 0
+    for expected in ("/pause REASON", "Mail: 0 waiting", "She is paused", "no /forget here"):
+        assert expected in said
+    async with db.read() as tx:
+        stored = await tx.rows("SELECT body, open FROM letters JOIN letter_bodies ON letter = id")
+    assert [*map(tuple, stored)] == [("/etc/hosts is a file", 0), ("/status", 0), ("For all", 1)]
+
+
+async def test_a_typed_letter_is_answered_at_the_terminal_once(home, script, model_server):
+    script.replies("Zqreply.")
+    script.next_choice = lambda: "OPEN mailbox"
+    home.settings_file.write_text(f"{model_server.toml()}[rhythm]\nsteering_seconds = 0.2\n")
+    house = await asyncio.create_subprocess_exec(
+        sys.executable, "-m", "ajar", "run", stdin=PIPE, stdout=PIPE
+    )
+    house.stdin.write(b"Hello.\n")
+    before = await asyncio.wait_for(house.stdout.readuntil(b": Zqreply."), 120)
+    after, _ = await house.communicate(b"/quit\n")
+    assert b"Letter 1: answered" in before and b"Zqreply" not in after

@@ -15,6 +15,7 @@ from ajar.house.threads import detached, until_one_ends
 from ajar.mailbox import intake
 from ajar.mailbox.letter import Address
 from ajar.mailbox.outbox import Post
+from ajar.terminal import slash
 from ajar.terminal.login import user_name
 from ajar.terminal.view import View
 
@@ -47,7 +48,8 @@ class TerminalDoor:
         elif takes_letters and not os.isatty(0):
             parts.append(self._take_piped())
         try:
-            await until_one_ends(*parts)
+            with suppress(EOFError):
+                await until_one_ends(*parts)
         finally:
             await self._refresh()
 
@@ -71,11 +73,11 @@ class TerminalDoor:
         from prompt_toolkit.patch_stdout import patch_stdout
 
         name = self._doorway.settings.council.name
-        print(f"Type a line to leave {name} a sealed letter. Ctrl-C stops the house.")
+        print(f"Type a line to leave {name} a sealed letter, or /help. Ctrl-C stops the house.")
         session: PromptSession[str] = PromptSession(
             "Letter: ", bottom_toolbar=lambda: self._view.progress, refresh_interval=REFRESH_SECONDS
         )
-        with patch_stdout(raw=True), suppress(KeyboardInterrupt, EOFError):
+        with patch_stdout(raw=True), suppress(KeyboardInterrupt):
             while True:
                 await self._take(await session.prompt_async(handle_sigint=False))
 
@@ -90,16 +92,22 @@ class TerminalDoor:
         await asyncio.Event().wait()
 
     async def _take(self, line: str) -> None:
-        if not line.strip():
-            return
-        letter = intake.from_terminal(user_name(), line)
-        letter = letter.but(address=Address.of_person(letter.sender_id))
+        name, rest = slash.parse(line)
         try:
-            async with self._doorway.db.write() as tx:
-                number = await intake.receive_or_raise(tx, self._doorway.settings, letter)
-            print(f"Letter {number} is stored, sealed.")
+            if name in ("quit", "exit"):
+                raise EOFError
+            if name not in ("letter", "open"):
+                print(await slash.answer(self._doorway.home, name, rest))
+            elif line.strip():
+                await self._send(intake.from_terminal(user_name(), rest, open=name == "open"))
         except AjarError as error:
             log.warning("%s", error)
+
+    async def _send(self, letter: intake.Incoming) -> None:
+        letter = letter.but(address=Address.of_person(letter.sender_id))
+        async with self._doorway.db.write() as tx:
+            number = await intake.receive_or_raise(tx, self._doorway.settings, letter)
+        print(f"Letter {number} is stored, sealed.", *[intake.OPEN_NOTICE] * letter.open)
 
 
 def _has_the_keys() -> bool:
