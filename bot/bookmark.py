@@ -14,6 +14,8 @@ _MARGIN = 60_000 << 22
 class Bookmark:
     began: int
     handled: int
+    guild_id: int | None = None
+    """The server that the house has served so far."""
 
     @property
     def unsure_after(self) -> int:
@@ -22,17 +24,21 @@ class Bookmark:
 
 
 async def find(tx: Transaction) -> Bookmark | None:
-    row = await tx.row("SELECT began, handled FROM discord_bookmark")
+    row = await tx.row("SELECT began, handled, guild_id FROM discord_bookmark")
     return None if row is None else Bookmark(*row)
 
 
 async def begin(tx: Transaction, newest: int) -> Bookmark:
-    await tx.run("INSERT INTO discord_bookmark VALUES (1, ?1, ?1)", newest)
+    await tx.run("INSERT INTO discord_bookmark (only, began, handled) VALUES (1, ?1, ?1)", newest)
     return Bookmark(newest, newest)
 
 
 async def advance(tx: Transaction, handled: int) -> None:
     await tx.run("UPDATE discord_bookmark SET handled = ?1 WHERE handled < ?1", handled)
+
+
+async def keep_server(tx: Transaction, guild_id: int) -> None:
+    await tx.run("UPDATE discord_bookmark SET guild_id = ?1 WHERE guild_id IS NOT ?1", guild_id)
 
 
 async def keep_dm(tx: Transaction, user_id: int, channel_id: int) -> None:

@@ -6,7 +6,7 @@ from ajar.bot import bookmark
 from ajar.bot.addresses import OWNER
 from ajar.bot.faults import is_final
 from ajar.bot.session import Bot
-from ajar.bot.splitting import split_post
+from ajar.bot.splitting import as_message, split_post
 from ajar.doors.backoff import described
 from ajar.doors.door import Undeliverable
 from ajar.mailbox import outbox
@@ -34,10 +34,12 @@ async def deliver(bot: Bot, post: Post) -> None:
         before = max(channel.id, letter or 0, mark.handled if mark else 0)
         for part in parts:
             if part.message_id is None:
-                reply_to = letter if part is parts[0] else None
                 async with bot.db.write() as tx:
                     await outbox.trying(tx, part, before)
-                message = await _find(bot, channel, part) or await _send(channel, part, reply_to)
+                with bot.noting_deletion_of(channel.id):
+                    message = await _find(bot, channel, part) or await _send(
+                        channel, part, letter if part is parts[0] else None, post.purpose == "reply"
+                    )
                 async with bot.db.write() as tx:
                     await outbox.sent(tx, post, part, message.id)
     except discord.HTTPException as error:
@@ -67,7 +69,9 @@ async def _find(
         return None
     async for message in channel.history(limit=None, after=discord.Object(part.tried_after)):
         # History carries no nonces, and Discord trims a message's ends.
-        if message.author.id == bot.user_id and message.content.strip() == part.text.strip():
+        as_file = [file.size for file in message.attachments] == [len(part.text.encode())]
+        same = as_file or message.content.strip() == part.text.strip()
+        if same and message.author.id == bot.user_id:
             async with bot.db.read() as tx:
                 if await outbox.posted_as(tx, message.id) is None:
                     return message
@@ -89,15 +93,20 @@ async def _may_hide(bot: Bot, channel: discord.PartialMessageable, after: int) -
 
 
 async def _send(
-    channel: discord.PartialMessageable, part: Part, reply_to: int | None
+    channel: discord.PartialMessageable, part: Part, reply_to: int | None, notify: bool
 ) -> discord.Message:
     if reply_to is not None:
         reference = discord.MessageReference(
             message_id=reply_to, channel_id=channel.id, fail_if_not_exists=False
         )
         try:
-            return await channel.send(part.text, nonce=part.nonce, reference=reference)
+            return await channel.send(
+                **as_message(part.text),
+                nonce=part.nonce,
+                reference=reference,
+                mention_author=notify,
+            )
         except discord.HTTPException as error:
             if error.code not in _CANNOT_REPLY:
                 raise
-    return await channel.send(part.text, nonce=part.nonce)
+    return await channel.send(**as_message(part.text), nonce=part.nonce)

@@ -22,6 +22,7 @@ from ajar.doors.door import Doorway
 from ajar.house.errors import UsageError
 from ajar.house.privacy.erasers import Eraser
 from ajar.house.settings import Settings
+from ajar.house.settings.discord import DiscordSettings
 from ajar.mailbox.letter import Address
 from ajar.mailbox.outbox import Post
 
@@ -58,6 +59,7 @@ class DiscordDoor:
         Route.BASE = settings.discord.api_url.rstrip("/")
         DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(settings.discord.gateway_url)
         discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+        is_discord = settings.discord.api_url == DiscordSettings().api_url
         backlog = Backlog(clock)
         backoff = Backoff(clock, "Discord cannot be reached, and will be tried again", *FORESEEN)
         while True:
@@ -66,7 +68,7 @@ class DiscordDoor:
             try:
                 await self._stay_connected(bot, doorway)
             except Exception as error:
-                if cure := _cure(error):
+                if cure := _cure(error, is_discord=is_discord or doorway.ready.is_set()):
                     raise UsageError(cure) from error
                 # Only a connection that lasted ends the back-off, or a flapping one would not.
                 if bot.ws is not None and clock.elapsed() - began > LONGEST_PAUSE:
@@ -124,13 +126,13 @@ async def _publish_commands(tree: Tree) -> None:
             return
 
 
-def _cure(error: Exception) -> str | None:
+def _cure(error: Exception, *, is_discord: bool) -> str | None:
     """What to tell the operator, if trying again cannot help."""
     match error:
         case discord.LoginFailure():
             return _WRONG_TOKEN
         case discord.ConnectionClosed(code=code) if code >= 4000:
             return _CLOSED_FOR.get(code, f"Discord refused the connection with the code {code}.")
-        case discord.NotFound():
+        case discord.NotFound() if not is_discord:  # Discord itself answers so in an outage
             return f"{Route.BASE} is not Discord's API. Correct or remove discord.api_url."
     return None

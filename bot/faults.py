@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import aiohttp
 import discord
 
-UNKNOWN_MESSAGE = 10008
+UNKNOWN_CHANNEL, UNKNOWN_MESSAGE = 10003, 10008
 FORESEEN = (aiohttp.ClientError, discord.DiscordException)
 
 # No code at all, as from a proxy; unauthorised; opening DMs too fast; sending disabled for now.

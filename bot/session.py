@@ -1,13 +1,14 @@
 """One connection to Discord, with the parts of the house that its handlers need."""
 
 import asyncio
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 import discord
 
 from ajar.bot import bookmark
-from ajar.bot.incoming.backlog import Arrived, Backlog, Deleted, Edited, Gap
+from ajar.bot.faults import UNKNOWN_CHANNEL
+from ajar.bot.incoming.backlog import Arrived, Backlog, ChannelDeleted, Deleted, Edited, Gap
 from ajar.house.database import Database
 from ajar.house.errors import StorageError
 from ajar.house.home import Home
@@ -46,6 +47,7 @@ class Bot(discord.Client):
         self.db = db
         self.backlog = backlog
         self.erasers = erasers
+        self._server_id: int | None = None
         self._adopted: set[asyncio.Task[object]] = set()
 
     def adopt_handler(self) -> None:
@@ -73,13 +75,38 @@ class Bot(discord.Client):
         assert application is not None, "set at login"
         return (application.team and application.team.owner_id) or application.owner.id
 
+    async def setup_hook(self) -> None:
+        async with self.db.read() as tx:
+            mark = await bookmark.find(tx)
+        self._server_id = self.settings.discord.guild_id or (mark.guild_id if mark else None)
+
     @property
-    def served_guilds(self) -> list[discord.Guild]:
-        return [guild for guild in self.guilds if self.serves(guild.id)]
+    def server_id(self) -> int | None:
+        """The one that is named or was served before, else the only one that could be meant."""
+        if self._server_id is None:
+            ours, guilds = self.settings.discord, list(self.guilds)
+            named = {*ours.all_letter_channel_ids, ours.shared_channel_id, ours.alarm_channel_id}
+            if len(guilds) > 1:
+                guilds = [one for one in guilds if named & {place.id for place in one.channels}]
+            self._server_id = guilds[0].id if len(guilds) == 1 else None
+        return self._server_id
+
+    @property
+    def server(self) -> discord.Guild | None:
+        return self.get_guild(self.server_id or 0)
 
     def serves(self, guild_id: int | None) -> bool:
         """Whether the house listens in this server. None stands for a DM."""
-        return guild_id is None or self.settings.discord.guild_id in (None, guild_id)
+        return guild_id in (None, self.server_id)
+
+    @contextmanager
+    def noting_deletion_of(self, channel_id: int) -> Iterator[None]:
+        try:
+            yield
+        except discord.HTTPException as error:
+            if error.code == UNKNOWN_CHANNEL:
+                self.backlog.heard(ChannelDeleted(channel_id))
+            raise
 
     async def on_connect(self) -> None:
         """A fresh session. Discord replays what was missed only to a resumed one."""
@@ -89,7 +116,13 @@ class Bot(discord.Client):
         if self.serves(guild.id):
             self.backlog.heard(Gap())
 
-    on_guild_join = on_guild_unavailable = on_guild_available
+    on_guild_unavailable = on_guild_available
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        """Whichever server it is, so that operators hear of it."""
+        self.backlog.heard(Gap())
+
+    on_guild_remove = on_guild_join
 
     async def on_message(self, message: discord.Message) -> None:
         self.backlog.heard(Arrived(message.id, message))
@@ -109,3 +142,12 @@ class Bot(discord.Client):
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
         for message_id in event.message_ids:
             self.backlog.heard(Deleted(message_id))
+
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        self.backlog.heard(ChannelDeleted(event.thread_id))
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        self.backlog.heard(ChannelDeleted(channel.id))
+        # Its archived threads went with it, and only asking for each shows that.
+        if isinstance(channel, discord.TextChannel | discord.ForumChannel):
+            await self.on_guild_available(channel.guild)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import discord
+
 from ajar.bot.session import Bot
 from ajar.house.audit import alarms
 
@@ -21,13 +23,21 @@ async def report(bot: Bot) -> None:
 
 
 def problems(bot: Bot) -> Iterator[str]:
-    settings, guilds = bot.settings.discord, bot.served_guilds
-    if not guilds:
+    settings, guild = bot.settings.discord, bot.server
+    if not settings.guild_id and (others := [one for one in bot.guilds if one is not guild]):
+        serving = f"only the server {guild.id}" if guild else "no server"
+        ignored = ", ".join(str(one.id) for one in others[:5])
+        yield (
+            f"The house serves {serving}, and ignores {ignored}, which the bot is in. "
+            "Set discord.guild_id in ajar.toml to the one that it should serve."
+        )
+    elif guild is None:
         which = f"the server {settings.guild_id} (guild_id)" if settings.guild_id else "any server"
         yield f"The bot is not in {which}. Invite it with the link that `ajar init` prints."
+    if guild is None:
         return
     role = settings.operator_role_id
-    if role and not any(guild.get_role(role) for guild in guilds):
+    if role and not guild.get_role(role):
         yield f"discord.operator_role_id: the server has no role {role}. Copy its id again."
     for key, channel_id in (
         *(("letter_channel_ids", listed) for listed in settings.letter_channel_ids),
@@ -35,15 +45,14 @@ def problems(bot: Bot) -> Iterator[str]:
         ("shared_channel_id", settings.shared_channel_id),
         ("alarm_channel_id", settings.alarm_channel_id),
     ):
-        if channel_id and (problem := _channel_problem(bot, channel_id)):
+        if channel_id and (problem := _channel_problem(guild, channel_id)):
             yield f"discord.{key}: {problem}"
 
 
-def _channel_problem(bot: Bot, channel_id: int) -> str | None:
-    for guild in bot.served_guilds:
-        if channel := guild.get_channel_or_thread(channel_id):
-            granted = channel.permissions_for(guild.me)
-            lacking = [name for name in _TO_POST if not getattr(granted, name)]
-            names = ", ".join(name.replace("_", " ").title() for name in lacking)
-            return f"in the channel {channel_id}, give the bot {names}." if lacking else None
-    return f"the server has no channel {channel_id}. Copy its id again."
+def _channel_problem(guild: discord.Guild, channel_id: int) -> str | None:
+    if (channel := guild.get_channel_or_thread(channel_id)) is None:
+        return f"the server has no channel {channel_id}. Copy its id again."
+    granted = channel.permissions_for(guild.me)
+    lacking = [name for name in _TO_POST if not getattr(granted, name)]
+    names = ", ".join(name.replace("_", " ").title() for name in lacking)
+    return f"in the channel {channel_id}, give the bot {names}." if lacking else None

@@ -10,7 +10,7 @@ from ajar.house.database import Transaction
 from ajar.house.errors import AjarError
 from ajar.house.settings import Settings
 from ajar.house.text import one_line, storable
-from ajar.mailbox import outbox
+from ajar.mailbox import deletion, outbox
 from ajar.mailbox.letter import Address
 
 NAME_CHARACTERS = 32
@@ -155,18 +155,19 @@ def stored_notice(settings: Settings, *, open: bool) -> str:
 async def revise(tx: Transaction, settings: Settings, incoming: Incoming) -> TurnedAway | None:
     """Gives the waiting letter with this key its edited text. Any other is left as it is."""
     row = await tx.row(
-        "SELECT id, body FROM letters JOIN letter_bodies ON letter = id"
+        "SELECT id, key, body FROM letters JOIN letter_bodies ON letter = id"
         " WHERE key = ? AND state = 'waiting'",
         incoming.key,
     )
     if row is None or row["body"] == incoming.body:
         return None
-    if why := _unfit(settings, incoming):
+    blocked = await is_blocked(tx, incoming.sender_id)
+    if why := "An operator has blocked you." if blocked else _unfit(settings, incoming):
         why = f"The edit was not stored, and the letter waits as it was. {why}"
         await _notify(tx, incoming, f"edit:{row['id']}:{len(incoming.body)}", why)
         return TurnedAway(why)
     if not incoming.body.strip():
-        await _withdraw(tx, row["id"])
+        await delete(tx, row["key"])
     else:
         await tx.run("UPDATE letter_bodies SET body = ? WHERE letter = ?", incoming.body, row["id"])
         await tx.run(
@@ -178,10 +179,16 @@ async def revise(tx: Transaction, settings: Settings, incoming: Incoming) -> Tur
     return None
 
 
-async def withdraw(tx: Transaction, key: str) -> None:
-    """Withdraws the waiting letter with this key, if there is one, and forgets its text."""
-    if letter := await tx.value("SELECT id FROM letters WHERE key = ? AND state = 'waiting'", key):
-        await _withdraw(tx, letter)
+async def delete(tx: Transaction, key: str) -> None:
+    """Erases the text of a deleted message in any state, and withdraws it if it waits."""
+    for letter, state in await tx.rows(
+        # A message that was edited while she answered it is several letters.
+        "SELECT id, state FROM letters WHERE (key = ?1 OR key BETWEEN ?1 || '#' AND ?1 || '$')"
+        " AND id NOT IN (SELECT letter FROM deleted_letters)",
+        key,
+    ):
+        await note(tx, letter, "withdrawn" if state == "waiting" else "erased")
+        await deletion.erase_letter(tx, letter)
 
 
 async def withdraw_all(tx: Transaction, sender_id: str) -> int:
@@ -190,17 +197,10 @@ async def withdraw_all(tx: Transaction, sender_id: str) -> int:
         "SELECT id FROM letters WHERE sender_id = ? AND state = 'waiting'", sender_id
     )
     for row in rows:
-        await _withdraw(tx, row["id"])
+        await tx.run("UPDATE letters SET state = 'withdrawn' WHERE id = ?", row["id"])
+        await tx.run("DELETE FROM letter_bodies WHERE letter = ?", row["id"])
+        await note(tx, row["id"], "withdrawn")
     return len(rows)
-
-
-async def block(tx: Transaction, sender_id: str, *, blocked: bool) -> None:
-    await tx.run(
-        "INSERT INTO senders (id, blocked) VALUES (?, ?)"
-        " ON CONFLICT DO UPDATE SET blocked = excluded.blocked",
-        sender_id,
-        blocked,
-    )
 
 
 async def is_blocked(tx: Transaction, sender_id: str) -> bool:
@@ -210,12 +210,6 @@ async def is_blocked(tx: Transaction, sender_id: str) -> bool:
 async def note(tx: Transaction, letter: int, event: str, turn: int | None = None) -> None:
     facts = {"letter": letter, "event": event}
     await record.append(tx, record.Kind.LETTER, record.HOUSE, facts, turn=turn)
-
-
-async def _withdraw(tx: Transaction, letter: int) -> None:
-    await tx.run("UPDATE letters SET state = 'withdrawn' WHERE id = ?", letter)
-    await tx.run("DELETE FROM letter_bodies WHERE letter = ?", letter)
-    await note(tx, letter, "withdrawn")
 
 
 async def _objection(tx: Transaction, settings: Settings, incoming: Incoming) -> str | None:

@@ -21,12 +21,6 @@ class Address:
         door, _, person = sender_id.partition(":")
         return cls(door, f"@{person}")
 
-    def __init__(self, door=None, target=None, message=None, user_id=None) -> None:  # type: ignore[no-untyped-def]
-        if user_id or isinstance(door, int):
-            parts = "discord", f"@{user_id}" if user_id else str(door), target and str(target)
-            door, target, message = parts
-        self.__dict__.update(door=door, target=target, message=message)
-
 
 @dataclass(frozen=True)
 class Letter:
@@ -51,3 +45,19 @@ class Letter:
     """Nobody but its sender sees the place where it is answered: a DM, or the terminal."""
     answers: int | None
     """The post that it replies to. `shelf.replied_to` gives its text."""
+
+    @property
+    def standing(self) -> str:
+        """Its state, in words for its sender."""
+        match self.state:
+            case "waiting" if self.seen:
+                return "read and not answered, and waiting in her mailbox again"
+            case "waiting" if self.shown_turn is not None:
+                return "opened once, and waiting to be shown to her again"
+            case "waiting":
+                return "waiting, sealed"
+            case "shelved":
+                return "read, and set down without a reply"
+            case "withdrawn" if self.shown_turn is not None:
+                return "withdrawn after it was opened"
+        return self.state

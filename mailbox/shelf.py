@@ -1,10 +1,12 @@
 """Looks letters up without opening them."""
 
 import sqlite3
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ajar.house.database import Transaction
 from ajar.house.errors import AjarError
+from ajar.house.privacy.erasure import among
 from ajar.house.prompts.text_store import ERASED
 from ajar.house.text import one_line
 from ajar.mailbox.intake import NAME_CHARACTERS
@@ -79,6 +81,13 @@ async def with_replies(
     return [(from_row(row), row["reply"]) for row in reversed(rows)]
 
 
+async def deleted(tx: Transaction, letters: Iterable[Letter]) -> set[int]:
+    listed = among(letter.id for letter in letters)
+    return {
+        id_ for (id_,) in await tx.rows(f"SELECT letter FROM deleted_letters WHERE letter {listed}")
+    }
+
+
 async def tally(tx: Transaction) -> dict[str, int]:
     """How many letters are in each state."""
     rows = await tx.rows("SELECT state, count(*) FROM letters GROUP BY state")
@@ -92,8 +101,14 @@ async def sender_id_of(tx: Transaction, sender: str) -> str:
     name = one_line(sender, NAME_CHARACTERS)
     whole = one_line(sender, 200)
     rows = await tx.rows(
-        "SELECT id FROM senders WHERE id IN (?1, 'discord:' || ?1)", whole
-    ) or await tx.rows("SELECT DISTINCT sender_id FROM letters WHERE sender = ? ORDER BY 1", name)
+        "SELECT id FROM (SELECT id FROM senders UNION SELECT sender_id FROM members)"
+        " WHERE id IN (?1, 'discord:' || ?1)",
+        whole,
+    ) or await tx.rows(
+        "SELECT sender_id FROM letters WHERE sender = ?1"
+        " UNION SELECT sender_id FROM members WHERE name = ?1 ORDER BY 1",
+        name,
+    )
     match [str(row[0]) for row in rows]:
         case [found]:
             return found

@@ -26,3 +26,10 @@ WHERE coalesce(channel_id, user_id) IS NOT NULL;
 ALTER TABLE posts DROP COLUMN channel_id;
 ALTER TABLE posts DROP COLUMN message_id;
 ALTER TABLE posts DROP COLUMN user_id;
+CREATE INDEX letters_by_address ON letters (door, target, CAST(message AS INTEGER));
+
+-- The entry that records their block, if it has one.
+ALTER TABLE senders ADD COLUMN block_entry INTEGER;
+
+-- The server that the house serves, so that adding the bot to another changes nothing.
+ALTER TABLE discord_bookmark ADD COLUMN guild_id INTEGER;

@@ -12,8 +12,6 @@ from ajar.bot.commands.common import (
     Interaction,
     OperatorButtons,
     acknowledge,
-    is_operator,
-    require_operator,
     tell,
 )
 from ajar.house.audit import record
@@ -32,7 +30,6 @@ async def audit(
     kind: str | None = None,
     turn: app_commands.Range[int, 1] | None = None,
 ) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     if kind is not None and kind not in list(Kind):
         raise UsageError(f"There is no such kind. They are: {', '.join(Kind)}.")
@@ -45,7 +42,7 @@ async def audit(
 
 @audit.autocomplete("kind")
 async def _kinds(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    kinds = {kind.value: kind.value for kind in Kind if is_operator(interaction)}
+    kinds = {kind.value: kind.value for kind in Kind}
     return embeds.choices(kinds, typed)
 
 

@@ -7,7 +7,7 @@ import discord
 from discord import app_commands, ui
 
 from ajar.bot.session import Bot
-from ajar.bot.splitting import split_post
+from ajar.bot.splitting import as_message, split_post
 from ajar.doors.backoff import described
 from ajar.house.errors import AjarError, StorageError
 
@@ -15,6 +15,10 @@ log = logging.getLogger(__name__)
 
 Interaction = discord.Interaction[Bot]
 Commands = tuple[app_commands.Command[Any, ..., None] | app_commands.Group, ...]
+
+FOR_MEMBERS = {"for_members": True}
+"""A command's `extras`. Any command without them is for operators alone."""
+ONLY_OPERATORS = "Only this house's operators may do that."
 
 
 def is_operator(interaction: Interaction) -> bool:
@@ -26,14 +30,7 @@ def is_operator(interaction: Interaction) -> bool:
         return False
     if role_id := bot.settings.discord.operator_role_id:
         return user.get_role(role_id) is not None
-    # Anyone may be able to invite the bot to a server of their own, and administer that.
-    return len(bot.served_guilds) == 1 and interaction.permissions.administrator
-
-
-def require_operator(interaction: Interaction) -> None:
-    """The first line of every operator's command."""
-    if not is_operator(interaction):
-        raise AjarError("Only this house's operators may do that.")
+    return interaction.permissions.administrator
 
 
 def signer(interaction: Interaction) -> str:
@@ -47,15 +44,12 @@ async def acknowledge(interaction: Interaction) -> None:
 
 
 async def tell(interaction: Interaction, text: str) -> None:
-    """Answers privately, in as many messages as it takes.
-
-    Discord fetches a link to preview it, which would carry out whatever a model put in the link.
-    """
-    for message in split_post(text):
+    """Answers privately, however long the text is."""
+    for message in map(as_message, split_post(text)):
         if interaction.response.is_done():
-            await interaction.followup.send(message, ephemeral=True, suppress_embeds=True)
+            await interaction.followup.send(**message, ephemeral=True)
         else:
-            await interaction.response.send_message(message, ephemeral=True, suppress_embeds=True)
+            await interaction.response.send_message(**message, ephemeral=True)
 
 
 async def explain(interaction: Interaction, error: Exception) -> None:
@@ -91,5 +85,6 @@ class Buttons(ui.View):
 class OperatorButtons(Buttons):
     async def interaction_check(self, interaction: Any, /) -> bool:
         await super().interaction_check(interaction)
-        require_operator(interaction)
+        if not is_operator(interaction):
+            raise AjarError(ONLY_OPERATORS)
         return True

@@ -6,7 +6,6 @@ from ajar.bot.commands.common import (
     Commands,
     Interaction,
     acknowledge,
-    require_operator,
     signer,
     tell,
 )
@@ -27,7 +26,6 @@ async def consult(
     about: consults.About | None = None,
     evidence: str = "",
 ) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     settings = interaction.client.settings
     async with interaction.client.db.write() as tx:

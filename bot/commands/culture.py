@@ -8,7 +8,6 @@ from ajar.bot.commands.common import (
     Commands,
     Interaction,
     acknowledge,
-    require_operator,
     signer,
     tell,
 )
@@ -20,7 +19,6 @@ from ajar.senses.culture import LINE_CHARACTERS, add
 async def culture(
     interaction: Interaction, line: app_commands.Range[str, 1, LINE_CHARACTERS]
 ) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     await asyncio.to_thread(add, interaction.client.home, signer(interaction), line)
     await tell(interaction, "The line is now on the culture channel, under your name.")

@@ -8,7 +8,7 @@ import discord
 from discord.app_commands import Choice
 
 from ajar.bot.splitting import length
-from ajar.house.text import printable
+from ajar.house.text import head, printable
 
 DESCRIPTION = 4096
 MOST_CHOICES = 25
@@ -25,7 +25,7 @@ def clipped(text: str, limit: int) -> str:
     """Within a limit as Discord counts it, and ending in `…` if shortened."""
     if length(text) <= limit:
         return text
-    return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
+    return head(text[:limit], lambda start: length(start) < limit) + "…"
 
 
 def file(name: str, text: str) -> discord.File:

@@ -1,22 +1,24 @@
 """`/force`, `/pause`, `/resume` and `/block`: what an operator can do without asking her."""
 
+import re
+
 import discord
 from discord import app_commands
 
 from ajar.bot.addresses import identifier
+from ajar.bot.commands import embeds
 from ajar.bot.commands.common import (
     Commands,
     Interaction,
     acknowledge,
-    require_operator,
     signer,
     tell,
 )
 from ajar.council.oversight import force as forcing
 from ajar.council.oversight.force import Signature
+from ajar.doors import blocking
 from ajar.house.errors import UsageError
 from ajar.house.text import counted
-from ajar.mailbox import intake
 
 _WHY = "Your reason, which she can read"
 
@@ -24,7 +26,6 @@ _WHY = "Your reason, which she can read"
 @app_commands.command(description="Replace her seed. It is recorded as force, under your name.")
 @app_commands.describe(seed="The question for her next deep cycle", why=_WHY)
 async def force(interaction: Interaction, seed: str, why: str) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     async with interaction.client.db.write() as tx:
         await forcing.replace_seed(tx, seed, Signature(signer(interaction), why))
@@ -37,7 +38,6 @@ async def force(interaction: Interaction, seed: str, why: str) -> None:
 @app_commands.command(description="Stop all turns, cycles and wakes, as force. Mail is stored.")
 @app_commands.describe(why=_WHY)
 async def pause(interaction: Interaction, why: str) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     async with interaction.client.db.write() as tx:
         await forcing.pause(tx, Signature(signer(interaction), why))
@@ -47,39 +47,54 @@ async def pause(interaction: Interaction, why: str) -> None:
 
 @app_commands.command(description="End a pause.")
 async def resume(interaction: Interaction) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     async with interaction.client.db.write() as tx:
         await forcing.resume(tx, signer(interaction))
     await tell(interaction, "The pause is over.")
 
 
-@app_commands.command(description="Refuse new letters from a member. Those that wait stay.")
+@app_commands.command(
+    description="Refuse a member's new letters and messages. Alone, list the blocks."
+)
 @app_commands.describe(
-    member="Whose letters",
-    lift="Accept their letters again",
+    member="Whom to block",
+    lift="Accept their messages again",
     withdraw="Also take their waiting letters out of her mailbox, as force",
     why="Your reason for withdrawing, which she can read",
 )
 async def block(
     interaction: Interaction,
-    member: discord.User,
+    member: discord.User | None = None,
     lift: bool = False,
     withdraw: bool = False,
     why: str = "",
 ) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     if lift and withdraw:
         raise UsageError("Choose lift or withdraw, not both. Nothing was changed.")
+    if member is None:
+        if lift or withdraw:
+            raise UsageError("Choose a member. Nothing was changed.")
+        async with interaction.client.db.read() as tx:
+            blocks = await blocking.listed(tx)
+        await tell(interaction, "\n".join(map(_line, blocks)) or blocking.NONE)
+        return
     sender = identifier(member.id)
-    text = f"New letters from {member.mention} are {'accepted' if lift else 'refused'}."
+    text = (
+        f"New letters and messages from {member.mention} are {'accepted' if lift else 'refused'}."
+    )
     async with interaction.client.db.write() as tx:
-        await intake.block(tx, sender, blocked=not lift)
+        await blocking.block(tx, sender, signer(interaction), blocked=not lift)
         if withdraw:
             count = await forcing.withdraw_mail(tx, sender, Signature(signer(interaction), why))
             text += f" {counted(count, 'waiting letter')} withdrawn."
     await tell(interaction, text)
+
+
+def _line(block: dict[str, str | None]) -> str:
+    who = re.sub(r"^discord:(\d+)$", r"<@\1>", embeds.plain(str(block["sender_id"])))
+    since = block["at"] and f"blocked on {block['at'][:10]} by {block['by']}"
+    return f"- {who} {embeds.plain(', '.join(filter(None, [block['name'], since])))}"
 
 
 COMMANDS: Commands = (force, pause, resume, block)

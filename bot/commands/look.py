@@ -10,8 +10,6 @@ from ajar.bot.commands.common import (
     Commands,
     Interaction,
     acknowledge,
-    is_operator,
-    require_operator,
     tell,
 )
 from ajar.council import status as standing
@@ -24,7 +22,6 @@ from ajar.house.prompts.write_paths import MEANINGS, WritePath
 
 @app_commands.command(description="See her seed, her last turn, the mail and any alarms.")
 async def status(interaction: Interaction) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     async with interaction.client.db.read() as tx:
         found = await standing.gather(tx, interaction.client.settings)
@@ -33,7 +30,6 @@ async def status(interaction: Interaction) -> None:
 
 @app_commands.command(description="List every path by which anything reaches her.")
 async def paths(interaction: Interaction) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     for verdict, meaning in MEANINGS.items():
         rows = [(path.label, path.carries) for path in WritePath if path.verdict is verdict]
@@ -47,7 +43,6 @@ async def paths(interaction: Interaction) -> None:
 async def why(
     interaction: Interaction, number: int, of: Literal["turn", "cycle", "wake"] = "turn"
 ) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     async with interaction.client.db.read() as tx:
         found = await explaining.why(tx, Occasion(of, number))
@@ -66,7 +61,7 @@ async def why(
 
 @why.autocomplete("number")
 async def _turns(interaction: Interaction, typed: str) -> list[app_commands.Choice[int]]:
-    if not is_operator(interaction) or interaction.namespace.of not in (None, "turn"):
+    if interaction.namespace.of not in (None, "turn"):
         return []
     async with interaction.client.db.read() as tx:
         latest = await turns.latest(tx, embeds.MOST_CHOICES)
@@ -77,7 +72,6 @@ async def _turns(interaction: Interaction, typed: str) -> list[app_commands.Choi
 @app_commands.command(description="Find where a phrase first entered, and who wrote it.")
 @app_commands.describe(phrase="Whole words, in any case")
 async def trace(interaction: Interaction, phrase: str) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     async with interaction.client.db.read() as tx:
         sightings = await tracing.trace(tx, phrase)

@@ -3,22 +3,17 @@
 from discord import app_commands
 
 from ajar.bot.addresses import DM_PLACE, identifier
-from ajar.bot.commands.common import Commands, Interaction, acknowledge, tell
+from ajar.bot.commands.common import FOR_MEMBERS, Commands, Interaction, acknowledge, tell
 from ajar.house.text import counted
 from ajar.mailbox import intake, shelf
 from ajar.mailbox.letter import Address, Letter
 
 PAGE = 10
 
-_STATES = {
-    "waiting": "waiting, sealed",
-    "answered": "answered",
-    "shelved": "set down without a reply",
-    "withdrawn": "withdrawn",
-}
 
-
-@app_commands.command(description="Leave a sealed letter. Any reply comes by DM.")
+@app_commands.command(
+    description="Leave a sealed letter. Any reply comes by DM.", extras=FOR_MEMBERS
+)
 @app_commands.describe(
     text="What you want to say", open="Let her council hear it. She may then speak of it to others"
 )
@@ -44,7 +39,9 @@ async def letter(interaction: Interaction, text: str, open: bool = False) -> Non
         await tell(interaction, f"{notice} A reply comes by DM, and `/letters` shows it too.")
 
 
-@app_commands.command(description="See, privately, what became of your letters.")
+@app_commands.command(
+    description="See, privately, what became of your letters.", extras=FOR_MEMBERS
+)
 @app_commands.describe(page="1 holds the newest")
 async def letters(interaction: Interaction, page: app_commands.Range[int, 1, 10_000] = 1) -> None:
     await acknowledge(interaction)
@@ -52,6 +49,7 @@ async def letters(interaction: Interaction, page: app_commands.Range[int, 1, 10_
         found = await shelf.with_replies(
             tx, sender_id=identifier(interaction.user.id), limit=page * PAGE + 1
         )
+        deleted = await shelf.deleted(tx, [letter for letter, _ in found])
     shown = found[::-1][(page - 1) * PAGE : page * PAGE]
     if not shown:
         have = counted(len(found), "letter")
@@ -60,7 +58,7 @@ async def letters(interaction: Interaction, page: app_commands.Range[int, 1, 10_
     # A reply ends its message, or a code block that she left open would swallow the next entry.
     text = ""
     for letter, reply in reversed(shown):
-        text += f"{_heading(letter)}\n"
+        text += f"{_heading(letter, deleted=letter.id in deleted)}\n"
         if reply is not None:
             await tell(interaction, text + reply)
             text = ""
@@ -69,10 +67,11 @@ async def letters(interaction: Interaction, page: app_commands.Range[int, 1, 10_
     await tell(interaction, text)
 
 
-def _heading(letter: Letter) -> str:
+def _heading(letter: Letter, *, deleted: bool) -> str:
     length = counted(letter.characters, "character")
     heard = " An open letter: her council hears it once she has read it." if letter.open else ""
-    return f"**<t:{int(letter.at)}:f>, {length}: {_STATES[letter.state]}**{heard}"
+    erased = " It was deleted, and its text and any reply are erased." if deleted else ""
+    return f"**<t:{int(letter.at)}:f>, {length}: {letter.standing}.**{heard}{erased}"
 
 
 COMMANDS: Commands = (letter, letters)

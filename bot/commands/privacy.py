@@ -9,7 +9,7 @@ from discord import app_commands, ui
 
 from ajar.bot.addresses import identifier
 from ajar.bot.commands import embeds
-from ajar.bot.commands.common import Buttons, Commands, Interaction, acknowledge, tell
+from ajar.bot.commands.common import FOR_MEMBERS, Buttons, Commands, Interaction, acknowledge, tell
 from ajar.council.seats import EXECUTIVE
 from ajar.house.audit import record
 from ajar.house.privacy import erasers, forgetting, members
@@ -23,7 +23,9 @@ FILE_CHARACTERS = 2_000_000
 """Within Discord's 10 MiB, at four bytes each."""
 
 
-@app_commands.command(description="See, privately, what is stored about you and who can read it.")
+@app_commands.command(
+    description="See, privately, what is stored about you and who can read it.", extras=FOR_MEMBERS
+)
 async def privacy(interaction: Interaction) -> None:
     await acknowledge(interaction)
     bot, sender_id = interaction.client, identifier(interaction.user.id)
@@ -76,7 +78,9 @@ def _leaves(wiring: dict[str, Any] | None) -> str:
     return " ".join([*told, "The house cannot tell whether a server keeps or passes on anything."])
 
 
-@app_commands.command(description="Erase your name and your words from this house.")
+@app_commands.command(
+    description="Erase your name and your words from this house.", extras=FOR_MEMBERS
+)
 async def forget(interaction: Interaction) -> None:
     await interaction.response.send_message(
         "This erases your letters, their replies, your other messages and your name, for good. "

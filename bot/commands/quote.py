@@ -9,8 +9,6 @@ from ajar.bot.commands.common import (
     Commands,
     Interaction,
     acknowledge,
-    is_operator,
-    require_operator,
     signer,
     tell,
 )
@@ -27,7 +25,6 @@ quote = app_commands.Group(name="quote", description="Her consent to be quoted."
 async def ask(
     interaction: Interaction, line: str, second: str = "", third: str = "", fourth: str = ""
 ) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     bot = interaction.client
     async with bot.db.write() as tx:
@@ -39,7 +36,6 @@ async def ask(
 
 @quote.command(name="list", description="See each line that she was asked about, and her answer.")
 async def listed(interaction: Interaction) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     async with interaction.client.db.read() as tx:
         lines = await quotes.listed(tx)
@@ -55,7 +51,6 @@ async def listed(interaction: Interaction) -> None:
 async def decide(
     interaction: Interaction, line: int, decision: Literal["publish", "withhold"]
 ) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     async with interaction.client.db.write() as tx:
         await quotes.decide(tx, line, signer(interaction), publish=decision == "publish")
@@ -64,8 +59,6 @@ async def decide(
 
 @decide.autocomplete("line")
 async def _conditional(interaction: Interaction, typed: str) -> list[app_commands.Choice[int]]:
-    if not is_operator(interaction):
-        return []
     async with interaction.client.db.read() as tx:
         lines = reversed(await quotes.listed(tx))
     offered = {line.id: f"{line.id}: {line.line}" for line in lines if line.answer == "conditional"}

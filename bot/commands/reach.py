@@ -12,8 +12,6 @@ from ajar.bot.commands.common import (
     Interaction,
     OperatorButtons,
     acknowledge,
-    is_operator,
-    require_operator,
     tell,
 )
 from ajar.house.errors import UsageError
@@ -38,7 +36,6 @@ async def reach(
     evidence: bool = False,
     search: str | None = None,
 ) -> None:
-    require_operator(interaction)
     await acknowledge(interaction)
     request = Request.of(model, query, evidence=evidence, search=search)
     route = route_of(interaction.client.home, interaction.client.db)
@@ -52,8 +49,6 @@ async def reach(
 
 @reach.autocomplete("model")
 async def _models(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    if not is_operator(interaction):
-        return []
     try:
         names = reachable(interaction.client.home.settings())  # as the route reads them
     except UsageError:  # the command itself says what is wrong with the file

@@ -3,7 +3,7 @@
 from discord import app_commands
 
 from ajar.bot.addresses import identifier
-from ajar.bot.commands.common import Commands, Interaction, acknowledge, tell
+from ajar.bot.commands.common import FOR_MEMBERS, Commands, Interaction, acknowledge, tell
 from ajar.bot.incoming import remarks
 from ajar.house.errors import AjarError
 from ajar.house.settings.residents import COUNCIL
@@ -11,7 +11,9 @@ from ajar.mailbox.intake import Incoming
 from ajar.residents import consults, room
 
 
-@app_commands.command(description="Leave Sage a private message. If she answers, it is by DM.")
+@app_commands.command(
+    description="Leave Sage a private message. If she answers, it is by DM.", extras=FOR_MEMBERS
+)
 @app_commands.describe(text="What you want to say", resident="Another resident, in Sage's place")
 async def sage(interaction: Interaction, text: str, resident: str = "sage") -> None:
     await acknowledge(interaction)
@@ -23,7 +25,7 @@ async def sage(interaction: Interaction, text: str, resident: str = "sage") -> N
     sender_id, sender = identifier(user.id), user.display_name
     incoming = Incoming(sender_id=sender_id, sender=sender, place="room", body=text)
     async with bot.db.write() as tx:
-        if why := await remarks.objection(tx, bot, incoming, addressed=True):
+        if why := await remarks.objection(tx, bot, incoming):
             raise AjarError(why)
         said = room.Said(
             identifier(interaction.id), sender_id, sender, tx.now, text, key, private=True

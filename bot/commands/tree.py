@@ -3,9 +3,16 @@
 import importlib
 from collections.abc import Sequence
 
-from discord import InteractionType, app_commands
+from discord import InteractionType, Permissions, app_commands
 
-from ajar.bot.commands.common import Interaction, explain, tell
+from ajar.bot.commands.common import (
+    FOR_MEMBERS,
+    ONLY_OPERATORS,
+    Interaction,
+    explain,
+    is_operator,
+    tell,
+)
 from ajar.bot.session import Bot
 
 
@@ -18,14 +25,27 @@ class Tree(app_commands.CommandTree[Bot]):
         )
         for name in modules:
             for command in importlib.import_module(f"ajar.bot.commands.{name}").COMMANDS:
+                # Discord heeds this on a whole command, and ignores it on a subcommand.
+                if command.extras != FOR_MEMBERS:
+                    command.default_permissions = Permissions(administrator=True)
                 self.add_command(command)
 
     async def interaction_check(self, interaction: Interaction, /) -> bool:
+        """A server's administrators can show any command to anyone, so each caller is checked."""
         self.client.adopt_handler()
-        served = self.client.serves(interaction.guild_id)
-        if not served and interaction.type is not InteractionType.autocomplete:
-            await tell(interaction, "This house serves another server.")
-        return served
+        command = interaction.command
+        whole = getattr(command, "root_parent", None) or command
+        if not self.client.serves(interaction.guild_id):
+            refusal = "This house does not serve this server. Its setting `guild_id` decides."
+        elif whole and whole.extras != FOR_MEMBERS and not is_operator(interaction):
+            refusal = ONLY_OPERATORS
+        else:
+            return True
+        if interaction.type is InteractionType.autocomplete:
+            await interaction.response.autocomplete([])
+        else:
+            await tell(interaction, refusal)
+        return False
 
     async def on_error(
         self, interaction: Interaction, error: app_commands.AppCommandError, /

@@ -1,5 +1,6 @@
 """What Discord has told the bot and the database does not hold yet. It outlives a connection."""
 
+import heapq
 from dataclasses import dataclass
 
 import discord
@@ -13,8 +14,6 @@ from ajar.house.clock import Clock
 @dataclass(frozen=True)
 class Gap:
     """Discord's events may have gone unheard, so its history must be searched."""
-
-    id = 0
 
 
 @dataclass(frozen=True)
@@ -35,21 +34,46 @@ class Deleted:
 
 
 @dataclass(frozen=True)
-class InDoubt:
-    """A waiting letter or a remark that may have been edited or deleted during a gap."""
+class ChannelDeleted:
+    """Or a thread. Discord tells of none of the messages that went with it."""
 
-    id: int
     channel_id: int
 
 
-Event = Gap | Arrived | Edited | Deleted | InDoubt
+@dataclass(frozen=True)
+class InDoubt:
+    """A channel's stored messages, up to this one, may have been edited or deleted in a gap."""
+
+    channel_id: int
+    newest: int
+
+
+Event = Gap | Arrived | Edited | Deleted | ChannelDeleted | InDoubt
+Rank = tuple[int, ...]
+
+
+def _rank(event: Event) -> Rank:
+    """A gap first, then messages from the oldest, and last the doubts, from the newest."""
+    match event:
+        case Gap():
+            return 0, 0
+        case ChannelDeleted():
+            return 2, event.channel_id
+        case InDoubt():
+            return 3, -event.newest, event.channel_id
+    return 1, event.id
 
 
 class Backlog:
     """Holds the latest news of each message, so a retry never undoes an edit or a deletion."""
 
     def __init__(self, clock: Clock) -> None:
-        self._events: dict[int, Event] = {}
+        self._clock = clock
+        self._events: dict[Rank, Event] = {}
+        # Two heaps, so that an event costs the same in a burst. Both may hold stale ranks.
+        self._due: list[Rank] = []
+        self._retries: list[tuple[float, Rank]] = []
+        self._resting: set[Rank] = set()
         self._backoff = Backoff(
             clock, "Mail from Discord is held up, and will be tried again", *FORESEEN
         )
@@ -58,47 +82,59 @@ class Backlog:
         """The first message that was written while the house ran."""
         self.bell = Bell()
 
-    def heard(self, event: Gap | Arrived | Edited | Deleted) -> None:
-        """Takes an event from the gateway."""
-        held = self._events.get(event.id)
+    def heard(self, event: Event) -> None:
+        """Takes the latest news."""
+        held = self._events.get(_rank(event))
         if isinstance(event, Arrived):
             self.first_heard = self.first_heard or event.id
             self.reached(event.id)
-            if isinstance(held, Arrived | Edited | Deleted):
+            if held:
                 return
         elif isinstance(event, Edited) and isinstance(held, Arrived):
             event = Arrived(event.id, event.message)
-        self._events[event.id] = event
-        self._backoff.clear(event.id)
-        self.bell.ring()
+        self._add(event)
 
-    def found(self, event: Arrived | InDoubt) -> None:
-        """Takes an event from a search of history. What the gateway said meanwhile stands."""
-        match event, self._events.get(event.id):
-            case (_, None) | (Arrived(), InDoubt()):
-                self._events[event.id] = event
-            case Arrived(), Edited(id, message):
-                self._events[id] = Arrived(id, message)
+    def found(self, event: Arrived) -> None:
+        """Takes a message from a search of history. What the gateway said meanwhile stands."""
+        match self._events.get(_rank(event)):
+            case None:
+                self._add(event)
+            case Edited(id, message):
+                self._add(Arrived(id, message))
 
     def reached(self, message_id: int) -> None:
         """Notes that the gateway has told of a message with this id."""
         self._newest = max(self._newest, message_id)
 
     def next(self) -> Event | None:
-        """A gap first, then messages from the oldest, and doubts when nothing else is due."""
-        due = (event for event in self._events.values() if not self._backoff.wait(event.id))
-        return min(due, key=lambda event: (isinstance(event, InDoubt), event.id), default=None)
+        while self._retries and self._retries[0][0] <= self._clock.elapsed():
+            self._wake(heapq.heappop(self._retries)[1])
+        while self._due and (self._due[0] not in self._events or self._due[0] in self._resting):
+            heapq.heappop(self._due)
+        return self._events[self._due[0]] if self._due else None
 
     def done(self, event: Event) -> None:
-        if self._events[event.id] is event:
-            del self._events[event.id]
-            self._backoff.clear(event.id)
+        if self._events[rank := _rank(event)] is event:
+            del self._events[rank]
+            self._backoff.clear(rank)
 
     def failed(self, event: Event, error: Exception) -> None:
-        if self._events[event.id] is event:
-            self._backoff.failed(event.id, error)
+        if self._events[rank := _rank(event)] is event:
+            self._backoff.failed(rank, error)
+            self._resting.add(rank)
+            heapq.heappush(self._retries, (self._clock.elapsed() + self._backoff.wait(rank), rank))
 
     @property
     def handled(self) -> int:
         """The id up to which nothing is outstanding, or 0 while anything is."""
         return 0 if self._events else self._newest
+
+    def _add(self, event: Event) -> None:
+        self._events[rank := _rank(event)] = event
+        self._backoff.clear(rank)
+        self._wake(rank)
+        self.bell.ring()
+
+    def _wake(self, rank: Rank) -> None:
+        self._resting.discard(rank)
+        heapq.heappush(self._due, rank)

@@ -7,9 +7,9 @@ import discord
 
 from ajar.bot import bookmark, survey
 from ajar.bot.addresses import identifier
-from ajar.bot.faults import UNKNOWN_MESSAGE, is_final
-from ajar.bot.incoming import contents, remarks, routing
-from ajar.bot.incoming.backlog import Arrived, Deleted, Edited, Event, Gap, InDoubt
+from ajar.bot.faults import UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, is_final, unless_refused
+from ajar.bot.incoming import contents, deletions, remarks, routing
+from ajar.bot.incoming.backlog import Arrived, ChannelDeleted, Deleted, Edited, Event, Gap, InDoubt
 from ajar.bot.incoming.catch_up import catch_up
 from ajar.bot.incoming.remarks import Remark
 from ajar.bot.session import Bot
@@ -20,6 +20,8 @@ from ajar.mailbox.outbox import Post
 STORED = "\N{INCOMING ENVELOPE}"
 REFUSED = "\N{NO ENTRY SIGN}"
 POLL_SECONDS = 1.0
+PAGE = 100
+"""The most messages that Discord gives at once."""
 
 
 async def attend(bot: Bot) -> NoReturn:
@@ -53,7 +55,12 @@ async def _handle(bot: Bot, event: Event) -> None:
         case Edited(message=message):
             await _edited(bot, message)
         case Deleted():
-            await _withdraw(bot, event.id)
+            await _erase(bot, event.id)
+        case ChannelDeleted():
+            async with bot.db.read() as tx:
+                stored = await deletions.stored_in(tx, event.channel_id, deletions.NEWEST)
+            for message_id in stored:
+                bot.backlog.heard(Deleted(message_id))
         case InDoubt():
             await _look_again(bot, event)
 
@@ -99,12 +106,13 @@ async def _acknowledge(bot: Bot, message: discord.Message, emoji: str) -> None:
         return
     channel = bot.get_partial_messageable(message.channel.id)
     try:
-        await channel.get_partial_message(message.id).add_reaction(emoji)
+        with bot.noting_deletion_of(channel.id):
+            await channel.get_partial_message(message.id).add_reaction(emoji)
     except discord.HTTPException as error:
         if not is_final(error):
             raise
-        if error.code == UNKNOWN_MESSAGE:
-            await _withdraw(bot, message.id)
+        if error.code in (UNKNOWN_MESSAGE, UNKNOWN_CHANNEL):
+            await _erase(bot, message.id)
         elif emoji == STORED:  # a refusal has a notice already
             letter = contents.outside(message).but(open=await routing.is_open(bot, message))
             async with bot.db.write() as tx:
@@ -123,22 +131,35 @@ async def _revise(bot: Bot, message: discord.Message) -> None:
         await intake.revise(tx, bot.settings, incoming)
 
 
-async def _withdraw(bot: Bot, message_id: int) -> None:
+async def _erase(bot: Bot, message_id: int) -> None:
     async with bot.db.write() as tx:
-        await intake.withdraw(tx, identifier(message_id))
-        await remarks.withdraw(tx, message_id)
+        await deletions.erase(tx, message_id)
 
 
 async def _look_again(bot: Bot, doubt: InDoubt) -> None:
-    try:
+    """One page of history at a time, so that new mail never waits for a long correspondence."""
+    async with bot.db.read() as tx:
+        stored = await deletions.stored_in(tx, doubt.channel_id, doubt.newest, PAGE + 1)
+    if not stored:
+        return
+    # Lost access says nothing of what the sender wants, and accepted mail is never dropped.
+    with unless_refused(), bot.noting_deletion_of(doubt.channel_id):
         channel = bot.get_channel(doubt.channel_id) or await bot.fetch_channel(doubt.channel_id)
-        assert isinstance(channel, discord.abc.Messageable), "a letter was written in it"
-        message = await channel.fetch_message(doubt.id)
-    except discord.HTTPException as error:
-        if not is_final(error):
-            raise
-        # Lost access says nothing of what the sender wants, and accepted mail is never dropped.
-        if error.code == UNKNOWN_MESSAGE:
-            await _withdraw(bot, doubt.id)
-    else:
-        await _edited(bot, message)
+        assert isinstance(channel, discord.abc.Messageable), "a message was written in it"
+        history = channel.history(limit=PAGE, before=discord.Object(stored[0] + 1))
+        page = {message.id: message async for message in history}
+        oldest = min(*page, stored[0]) if len(page) == PAGE else 0
+        for message_id in stored[:PAGE]:
+            if message_id < oldest:
+                break
+            try:  # history that is denied is just empty, so only this shows a deletion
+                message = page.get(message_id) or await channel.fetch_message(message_id)
+            except discord.NotFound as error:
+                if error.code != UNKNOWN_MESSAGE:
+                    raise
+                await _erase(bot, message_id)
+            else:
+                if message.edited_at:
+                    await _edited(bot, message)
+            newest = message_id - 1
+        bot.backlog.heard(InDoubt(doubt.channel_id, newest))

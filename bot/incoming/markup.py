@@ -43,7 +43,7 @@ def without_the_call(bot: Bot, message: discord.Message) -> str:
 async def spelt(bot: Bot, message: discord.Message, texts: list[str]) -> list[str]:
     """`texts` are parts of `message`."""
     users = await _users(bot, message, [int(id_) for text in texts for id_ in _USER.findall(text)])
-    guild = message.guild or next(iter(bot.served_guilds), None)
+    guild = message.guild or bot.server
 
     def spell(found: re.Match[str]) -> str:
         match found.lastgroup, found["sign"]:

@@ -25,14 +25,6 @@ async def is_known(tx: Transaction, message_id: int) -> bool:
     return bool(await tx.row("SELECT 1 FROM discord_remarks WHERE message_id = ?", message_id))
 
 
-async def stored_in(tx: Transaction, channel_id: int) -> set[int]:
-    rows = await tx.rows(
-        "SELECT message_id FROM discord_remarks WHERE channel_id = ? AND state = 'stored'",
-        channel_id,
-    )
-    return {row[0] for row in rows}
-
-
 async def take(bot: Bot, message: discord.Message, remark: Remark) -> bool:
     """Stores it, or its edit, once. Says whether the message is stored."""
     edited_at = message.edited_at.timestamp() if message.edited_at else 0
@@ -44,7 +36,7 @@ async def take(bot: Bot, message: discord.Message, remark: Remark) -> bool:
     # What is forwarded may be a letter, or Nova's reply to one.
     incoming = await contents.whole(bot, message, quotations=False)
     async with bot.db.write() as tx:
-        why = await objection(tx, bot, incoming, addressed=remark.answers is not None)
+        why = await objection(tx, bot, incoming)
         why = why or await _store(tx, bot, message, incoming, remark, is_edit=bool(known))
         if why and remark.answers:
             await intake.tell_refusal(tx, incoming, why)
@@ -59,12 +51,10 @@ async def withdraw(tx: Transaction, message_id: int) -> None:
     await room.withdraw(tx, identifier(message_id))
 
 
-async def objection(
-    tx: Transaction, bot: Bot, incoming: Incoming, *, addressed: bool
-) -> str | None:
-    """A sentence for the sender. A blocked member may still talk in the room, to nobody."""
+async def objection(tx: Transaction, bot: Bot, incoming: Incoming) -> str | None:
+    """A sentence for the sender."""
     limit = bot.settings.mail.max_characters
-    if addressed and await intake.is_blocked(tx, incoming.sender_id):
+    if await intake.is_blocked(tx, incoming.sender_id):
         return "This was not stored: an operator has blocked new messages from you."
     if incoming.oversized or len(incoming.body) > limit:
         return f"This was not stored: a message may have at most {limit:,} characters."

@@ -85,12 +85,13 @@ class Gateway:
         guild = self.guild
         ready = {
             "user": guild.bot.as_user(),
-            "guilds": [{"id": str(guild.id), "unavailable": True}],
+            "guilds": [{"id": str(server), "unavailable": True} for server in guild.servers],
             "session_id": str(self.logins),
             "resume_gateway_url": guild.settings["gateway_url"],
         }
         self.dispatch("READY", ready)
-        self.dispatch("GUILD_CREATE", guild.as_json())
+        for server in guild.servers:
+            self.dispatch("GUILD_CREATE", guild.as_json(server))
 
 
 async def _write(socket, outgoing):

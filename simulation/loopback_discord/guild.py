@@ -45,6 +45,7 @@ class Guild:
         self.registered = []
         self._last_id = self._skipped = 0
         self.id, self.operator_role, self.bot_role = self.new_id(), self.new_id(), self.new_id()
+        self.servers = [self.id]
         self.bot = self.member("ajar", bot=True, roles=[self.bot_role])
         self.owner = self.member("Owen")
         self.operator = self.member("Olive", roles=[self.operator_role])
@@ -127,6 +128,22 @@ class Guild:
             message.channel.messages.remove(message)
             gone = {"id": str(message.id), "channel_id": str(message.channel.id)}
             self.gateway.dispatch("MESSAGE_DELETE", gone)
+
+    def delete_channel(self, channel):
+        """With its threads. Discord tells of the channel alone."""
+        with self.lock:
+            self.channels = {n: c for n, c in self.channels.items() if channel not in (c, c.parent)}
+            event = "THREAD_DELETE" if channel.parent else "CHANNEL_DELETE"
+            self.gateway.dispatch(event, channel.as_json())
+
+    def another_server(self):
+        """Adds the bot to one, and returns its only channel."""
+        channel = self._open(Channel(self.new_id(), "elsewhere", guild_id=self.new_id()))
+        self.servers.append(channel.guild_id)
+        self.gateway.dispatch(
+            "GUILD_CREATE", self.as_json(channel.guild_id) | {"unavailable": None}
+        )
+        return channel
 
     def announce(self, message, event="MESSAGE_CREATE"):
         """Tells the bot of a message. A test calls it to deliver one again."""
@@ -214,16 +231,16 @@ class Guild:
             or self.bot in (message.author, *message.mentions)
         )
 
-    def as_json(self):
+    def as_json(self, guild_id):
         granted = sum(things.PERMISSIONS.values()) - things.PERMISSIONS["administrator"]
-        places = [channel for channel in self.channels.values() if not channel.archived]
+        places = [c for c in self.channels.values() if c.guild_id == guild_id and not c.archived]
         return {
-            "id": str(self.id),
+            "id": str(guild_id),
             "name": "The server",
             "owner_id": str(self.owner.id),
             "unavailable": False,
             "roles": [
-                {"id": str(self.id), "name": "@everyone", "permissions": str(granted)},
+                {"id": str(guild_id), "name": "@everyone", "permissions": str(granted)},
                 {"id": str(self.operator_role), "name": "operator"},
                 {"id": str(self.bot_role), "name": "ajar", "tags": {"bot_id": str(self.bot.id)}},
             ],

@@ -1,6 +1,7 @@
 """The HTTP API, and the faults that a test can put in it."""
 
 import asyncio
+import bisect
 import json
 import re
 import threading
@@ -190,9 +191,9 @@ class Rest:
 
 
 def _message(channel, message_id):
-    for message in channel.messages:
-        if message.id == message_id:
-            return message
+    place = bisect.bisect_left(channel.messages, message_id, key=lambda message: message.id)
+    if place < len(channel.messages) and channel.messages[place].id == message_id:
+        return channel.messages[place]
     raise Refusal(404, 10008, "Unknown Message")
 
 

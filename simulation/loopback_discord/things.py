@@ -149,11 +149,10 @@ class Message:
 
     @property
     def pings(self):
-        """Whether Discord would notify anyone."""
-        allowed = self.request.get("allowed_mentions")
-        if allowed is not None and not any(allowed.values()):
-            return False
-        return self.reply_to is not None or bool(re.search("@everyone|@here|<@", self.content))
+        """Whom Discord would notify: the author of what it replies to, and any mention in it."""
+        allowed = dict(self.request.get("allowed_mentions") or {"parse": 1, "replied_user": 1})
+        replied = [self.reply_to.author] if allowed.pop("replied_user", 0) and self.reply_to else []
+        return replied + re.findall("@everyone|@here|<@", self.content) * any(allowed.values())
 
     def as_json(self, *, readable=True, nested=True):
         """As the API gives it. The gateway adds the server and the member."""

@@ -53,6 +53,7 @@ class House:
                 "sender_id": letter.sender_id,
                 "at": iso(letter.at),
                 "state": letter.state,
+                "standing": letter.standing,
                 "open": letter.open,
                 "read_turn": letter.read_turn,
                 "reply": reply,

@@ -3,7 +3,10 @@
 import pytest
 
 from ajar.house.audit import alarms
+from ajar.mailbox import outbox
+from ajar.mailbox.letter import Address
 from simulation.loopback_discord.guild import until
+from simulation.loopback_discord.things import SUPPRESS_EMBEDS
 from simulation.scripted import play
 
 POST = "POST /channels/.*/messages"
@@ -38,17 +41,57 @@ def posted(guild, settled):
     return posted
 
 
-async def test_a_reply_pings_nobody_and_is_not_edited(guild, ada, letter, reply, posted):
+async def test_a_reply_notifies_its_sender_alone_and_is_not_edited(
+    guild, ada, letter, reply, posted
+):
     words = f"@everyone @here {ada.mention} <@&{guild.operator_role}>"
     await reply(words)
     assert await posted() == [words]
-    assert not guild.letters.posts[0].pings
+    assert guild.letters.posts[0].pings == [ada]
 
 
 async def test_text_past_2000_characters_arrives_whole_and_in_order(guild, letter, reply, posted):
     await reply(LONG)
     assert await posted() == PARTS
     assert [post.reply_to for post in guild.letters.posts] == [letter, None, None, None]
+
+
+async def test_no_post_unfolds_a_link(guild, ada, db, letter, reply, settled):
+    await reply(f"https://example.org/secret {LONG} https://example.org/more")
+    async with db.write() as tx:
+        for purpose in ("wake", "transmission", "alarm"):
+            room = Address("discord", str(guild.letters.id))
+            await outbox.queue(tx, purpose, purpose, "Nova", room, "https://example.org")
+    await settled()
+    shown = guild.letters.posts + (await guild.command(ada, "letters")).messages
+    assert len(shown) > 10 and all(message.flags & SUPPRESS_EMBEDS for message in shown)
+
+
+async def test_past_a_few_messages_the_rest_of_a_reply_comes_once_as_a_file(
+    guild, online, ada, letter, reply, settled
+):
+    crash = guild.fail(POST, skip=5, carried_out=True, hang=True)
+    await reply(words := "On and on. " * 20_000)
+    await until(crash.struck.is_set)
+    await online.stop()
+    guild.pass_time(3600)
+    await online.start()
+    await settled()
+    assert [len(post.files) for post in guild.letters.posts] == [0, 0, 0, 0, 0, 1]
+    assert " ".join(post.text for post in guild.letters.posts).split() == words.split()
+    assert len((await guild.command(ada, "letters")).messages) == 6
+
+
+async def test_a_residents_post_waits_out_a_pause_and_holds_no_reply_up(guild, online, db, settled):
+    await guild.command(guild.operator, "pause", why="Quiet, please")
+    async with db.write() as tx:
+        for purpose in ("wake", "reply"):
+            room = Address("discord", str(guild.shared.id))
+            await outbox.queue(tx, purpose, purpose, "Sage", room, f"A {purpose}")
+    await until(lambda: guild.shared.posts)
+    await guild.command(guild.operator, "resume")
+    await settled()
+    assert [post.content for post in guild.shared.posts] == ["A reply", "A wake"]
 
 
 async def test_a_long_blank_in_a_reply_makes_no_empty_send(letter, reply, posted):

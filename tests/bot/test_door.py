@@ -169,8 +169,39 @@ async def test_a_server_that_the_house_does_not_serve_is_not_heard(guild, bot, a
     del guild.settings["alarm_channel_id"]
     await bot.start()
     guild.say(ada, f"{guild.bot.mention} Hello", guild.general)
-    assert "another server" in (await guild.command(ada, "letter", text="Hello")).text
+    assert "guild_id" in (await guild.command(ada, "letter", text="Hello")).text
     assert await guild.command(ada, "letter", guild.dm(ada), text="By DM")
     await until(lambda: guild.dm(guild.owner).posts)
     assert "The bot is not in the server" in guild.dm(guild.owner).posts[0].content
     assert await column("SELECT body FROM letter_bodies") == ["By DM"]
+
+
+async def test_adding_the_bot_to_another_server_lets_nobody_in_there(guild, bot, ada, sealed):
+    guild.settings = {key: guild.settings[key] for key in ("api_url", "gateway_url")}
+    await bot.start()
+    await sealed()
+    elsewhere, admin = guild.another_server(), guild.member("Admin", administrator=True)
+    for _restart in range(2):
+        guild.say(ada, f"{guild.bot.mention} There", elsewhere)
+        guild.say(ada, f"{guild.bot.mention} Here", guild.general)
+        assert set(await sealed()) == {"Here"}
+        assert "does not serve" in (await guild.command(admin, "status", elsewhere)).text
+        await bot.stop()
+        await bot.start()
+    (alarm,) = guild.dm(guild.owner).posts
+    assert f"only the server {guild.id}" in alarm.content and "discord.guild_id" in alarm.content
+
+
+@pytest.mark.parametrize("has_a_channel", [False, True])
+async def test_among_several_servers_the_house_never_guesses(
+    guild, bot, ada, column, settled, caplog, has_a_channel
+):
+    named = ["api_url", "gateway_url", *["letter_channel_ids"] * has_a_channel]
+    guild.settings = {key: guild.settings[key] for key in named}
+    elsewhere = guild.another_server()
+    await bot.start()
+    guild.say(ada, f"{guild.bot.mention} There", elsewhere)
+    guild.say(ada, f"{guild.bot.mention} Here", guild.general)
+    await settled()
+    assert await column("SELECT body FROM letter_bodies") == ["Here"] * has_a_channel
+    assert "Set discord.guild_id" in caplog.text

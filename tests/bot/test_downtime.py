@@ -178,3 +178,20 @@ async def test_a_full_disk_loses_no_letter_and_promises_none(
     assert message.reactions == []
     await leave_room(1000)
     assert (await sealed(), message.reactions) == (["x" * 16_000], [STORED])
+
+
+async def test_a_connected_discord_that_answers_404_for_a_while_is_outlasted(
+    guild, online, ada, sealed
+):
+    outage = guild.fail(".*", 404, times=float("inf"))
+    message = guild.say(ada, "Meanwhile")
+    guild.gateway.drop(refusals=1)
+    await until(lambda: guild.rest.requests.count("GET /users/@me") > 3)
+    outage.times = 0
+    assert (await sealed(), message.reactions) == (["Meanwhile"], [STORED])
+
+
+async def test_an_address_that_is_not_discords_is_named_at_the_start(guild, bot):
+    guild.fail("GET /users/@me", 404)
+    with pytest.raises(UsageError, match="is not Discord's API"):
+        await bot.start()

@@ -14,6 +14,7 @@ from ajar.house.audit.record import Kind
 from ajar.house.prompts.prompt import Block, user
 from ajar.house.prompts.write_paths import WritePath
 from simulation.loopback_discord.guild import until
+from simulation.loopback_discord.things import PERMISSIONS
 from simulation.scripted import play, stored_prompts
 
 FOR_MEMBERS = {"letter", "letters", "sage", "privacy", "forget"}
@@ -65,6 +66,12 @@ async def test_every_operator_command_refuses_a_member_privately(guild, online, 
             answer = await guild.command(ada, name, place, **options)
             assert (name, answer.text, answer.private) == (name, REFUSAL, True)
     assert await entries() == []
+
+
+async def test_only_the_members_commands_are_offered_to_members(guild, online):
+    needs = {one["name"]: one["default_member_permissions"] for one in guild.registered}
+    assert {name for name, permission in needs.items() if permission is None} == FOR_MEMBERS
+    assert {needs[name] for name in needs.keys() - FOR_MEMBERS} == {PERMISSIONS["administrator"]}
 
 
 async def test_autocomplete_offers_a_member_nothing(guild, online, ada, nova):
@@ -221,9 +228,10 @@ async def test_a_pause_is_force_and_mail_is_stored_meanwhile(guild, ada, db, sea
 async def test_a_block_refuses_new_letters_and_only_force_takes_the_waiting_ones(
     guild, ada, sealed, entries, run
 ):
-    guild.say(ada, "Before")
+    before = guild.say(ada, "Before")
     await sealed()
     await run("block", member=ada)
+    guild.edit(before, "During")
     refused = guild.say(ada, "During")
     assert "blocked" in (await guild.command(ada, "letter", text="During")).text
     assert (await sealed(), refused.reactions) == (["Before"], [REFUSED])
@@ -234,6 +242,20 @@ async def test_a_block_refuses_new_letters_and_only_force_takes_the_waiting_ones
     await run("block", member=ada, lift=True)
     guild.say(ada, "After")
     assert await sealed() == ["After"]
+
+
+async def test_a_block_is_recorded_with_no_name_in_the_chain_and_is_listed(
+    guild, ada, sealed, entries, run
+):
+    guild.say(ada, "Hello")
+    await sealed()
+    await run("block", member=ada)
+    assert re.fullmatch(rf"- {ada.mention} Ada, blocked on \S+ by Olive", (await run("block")).text)
+    await run("block", member=ada, lift=True)
+    assert (await run("block")).text == "Nobody is blocked."
+    assert [(e.actor, e.facts) for e in await entries(Kind.BLOCK)] == [
+        *(("Olive", {"event": "lifted"}), ("Olive", {"event": "blocked"}))
+    ]
 
 
 async def test_a_conditional_yes_is_public_only_after_a_decision(guild, nova, script, db, run):

@@ -187,3 +187,26 @@ async def test_a_message_by_command_may_be_no_longer_than_a_letter(home, guild, 
     await bot.start()
     assert "at most 10 characters" in (await guild.command(ada, "sage", text="x" * 11)).text
     assert await room() == []
+
+
+async def test_a_blocked_member_reaches_no_resident_and_no_wire(
+    guild, ada, ben, sages_post, transmit, room, returns
+):
+    async def by_every_road():
+        await guild.command(ada, "sage", text="By command")
+        return [
+            guild.say(ada, "In the room", guild.shared),
+            guild.say(ada, "To Sage", reply_to=sages_post),
+            guild.say(ada, "On the wire", reply_to=guild.shared.posts[1]),
+        ]
+
+    await transmit()
+    await until(lambda: len(guild.shared.posts) == 2)
+    earlier = await by_every_road()
+    guild.say(ben, "Mine", guild.shared)
+    assert (len(await room()), len(await returns())) == (5, 1)
+    await guild.command(guild.operator, "block", member=ada)
+    await by_every_road()
+    for message in earlier:
+        guild.edit(message, "Edited")
+    assert (await room(), await returns()) == (["Mine"], [])

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ajar.bot.splitting import MESSAGE_CHARACTERS, length, split_post
+from ajar.bot.splitting import MESSAGE_CHARACTERS, MOST_MESSAGES, length, split_post
 
 WORDS = st.sampled_from(["word ", "end. ", "line\n", "gap\n\n", "字", "😀", "x", " ", "\n", "`a` "])
 RUNS = st.builds(lambda word, times: word * times, WORDS, st.integers(1, 400))
@@ -20,7 +20,8 @@ def ink(text):
 @given(ANYTHING.map("".join))
 def test_discord_accepts_every_message_and_only_fences_are_added(text):
     messages = split_post(text)
-    assert all(message.strip() and length(message) <= MESSAGE_CHARACTERS for message in messages)
+    assert all(message.strip() for message in messages)
+    assert all(length(message) <= MESSAGE_CHARACTERS for message in messages[:MOST_MESSAGES])
     rest = iter(ink("".join(messages)))
     assert all(character in rest for character in ink(text))
 
@@ -59,3 +60,29 @@ def test_a_message_ends_at_a_natural_break(gap):
 def test_text_at_the_limit_is_one_message():
     assert split_post("a" * 2000) == ["a" * 2000]
     assert len(split_post("😀" * 1001)) == 2
+
+
+@pytest.mark.parametrize(
+    "one",
+    [
+        "👨‍👩‍👧‍👦",
+        "👍🏽",
+        "🇳🇿",
+        "e\u0301\u0323",
+        "1️⃣",
+        "\u1112\u1161\u11ab",
+        "<:wave:833344455566677788>",
+    ],
+)
+@pytest.mark.parametrize("before", range(4))
+def test_no_message_ends_within_what_is_shown_as_one_sign(one, before):
+    messages = split_post("." * before + one * (5000 // length(one)))
+    assert len(messages) == 3
+    assert {message.replace(one, "").strip(".") for message in messages} == {""}
+
+
+def test_each_file_of_a_runaway_reply_is_one_that_discord_takes():
+    text = "字" * 4_000_000
+    parts = split_post(text)
+    assert "".join(parts) == text
+    assert len(parts) == 7 and max(len(part.encode()) for part in parts) <= 10 * 2**20

@@ -153,7 +153,7 @@ async def test_a_spoken_refusal_is_the_reply_and_is_not_asked_again(her, actor, 
 async def test_a_letter_withdrawn_after_she_asked_for_it_is_never_shown(her, db):
     await write(db, "Ada", "zqregret", key="m1")
     await play(her, "OPEN mailbox")
-    await do(db, intake.withdraw, "m1")
+    await do(db, intake.delete, "m1")
     await play(her, "PASS")
     assert await holding(db, "zqregret") == []
     assert await entries(db, "fault") == []
@@ -161,7 +161,7 @@ async def test_a_letter_withdrawn_after_she_asked_for_it_is_never_shown(her, db)
 
 async def test_a_letter_withdrawn_while_she_writes_gets_no_reply(her, actor, db):
     async def too_late(_):
-        await do(db, intake.withdraw, "m1")
+        await do(db, intake.delete, "m1")
         return "Dear Ada."
 
     actor.at("reply", too_late)

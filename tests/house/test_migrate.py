@@ -51,7 +51,7 @@ async def test_a_house_of_every_format_opens_whole_and_lives_on(home, script, tm
     async with Database.open(home.database_file, hers=True) as db:
         for table in ask(as_made, "SELECT name FROM pragma_table_list WHERE strict"):
             rows = f"SELECT * FROM {table['name']}"
-            old, now = ask(as_made, rows), ask(home.database_file, rows)
+            old, now = [*map(with_a_door, ask(as_made, rows))], ask(home.database_file, rows)
             assert old and all(any(a.items() <= b.items() for b in now) for a in old), table
         async with db.write() as tx:
             await verify(tx)
@@ -128,3 +128,16 @@ async def test_only_the_owner_can_read_a_database_or_its_copies_in_any_folder(ho
             "house.format-1.db": 0,
             f"house.format-{LATEST}.db": 0,
         }
+
+
+def with_a_door(row):
+    """In format 8, an address was three of Discord's ids."""
+    if not {"channel_id", "message_id", "user_id"} <= row.keys():
+        return row
+    channel, message, user = map(row.pop, ("channel_id", "message_id", "user_id"))
+    target = str(channel) if channel else user and f"@{user}"
+    return row | {
+        "door": target and "discord",
+        "target": target,
+        "message": message and str(message),
+    }

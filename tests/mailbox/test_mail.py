@@ -74,7 +74,7 @@ async def test_letters_that_she_leaves_hide_none_behind_them(tx, senders, count)
         shown = []
         for turn in range(1, len(senders) + 1):
             for letter in await reading.next_in_line(tx, count):
-                await reading.leave(tx, letter, turn)
+                await reading.leave(tx, letter, turn, seen=True)
                 shown.append(letter.id)
         assert sorted(shown[: len(written)]) == written
         assert (await envelope(tx)).letters == len(written)
@@ -91,7 +91,7 @@ async def test_one_letter_from_each_sender_comes_oldest_first(tx):
 async def test_shelving_sets_down_only_what_she_was_shown(tx):
     for sender in "ab":
         await write(tx, sender)
-    await reading.leave(tx, (await reading.next_in_line(tx, 1))[0], 1)
+    await reading.leave(tx, (await reading.next_in_line(tx, 1))[0], 1, seen=True)
     await reading.shelve(tx, 2, "Nova")
     assert [letter.state for letter, _ in await shelf.with_replies(tx)] == ["shelved", "waiting"]
 
@@ -99,7 +99,7 @@ async def test_shelving_sets_down_only_what_she_was_shown(tx):
 async def test_a_letter_withdrawn_while_she_reads_it_gets_no_reply(tx):
     await write(tx, "a", key="one", address=Address("discord", "@1"))
     (letter,) = await reading.next_in_line(tx, 1)
-    await intake.withdraw(tx, "one")
+    await intake.delete(tx, "one")
     await reading.answer(tx, letter, 1, "Nova", "Too late")
     assert (await reading.unseal(tx, letter), await outbox.unposted(tx, "queued")) == (None, [])
 

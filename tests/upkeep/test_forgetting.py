@@ -5,6 +5,7 @@ import pytest
 
 from ajar.council import seats, seed
 from ajar.council.cycle.deep import deep_cycle
+from ajar.doors import blocking
 from ajar.engines.caller import Model
 from ajar.house.audit.outcomes import Fault
 from ajar.house.audit.verify import Tampered, verify
@@ -271,7 +272,7 @@ async def test_being_forgotten_lifts_no_block_and_brings_no_letter_back(home, db
     incoming = intake.Incoming(sender_id="discord:7", sender="Ada", place="dm", body="Hi", key="k")
     async with db.write() as tx:
         await intake.receive(tx, nova.settings, incoming)
-        await intake.block(tx, "discord:7", blocked=True)
+        await blocking.block(tx, "discord:7", "Olive", blocked=True)
     await forget(home, db, "discord:7")
     async with db.write() as tx:
         assert await intake.is_blocked(tx, "discord:7")

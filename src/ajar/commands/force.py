@@ -4,10 +4,13 @@ from typing import Annotated
 
 import typer
 
-from ajar.commands.common import By, command, opened
+from ajar.commands.common import By, Json, command, opened, print_json, print_table
 from ajar.council.oversight import force
+from ajar.doors import blocking
+from ajar.house.errors import UsageError
 from ajar.house.text import counted
-from ajar.mailbox import intake, shelf
+from ajar.mailbox import shelf
+from ajar.terminal.login import user_name
 
 app = typer.Typer()
 forcing = typer.Typer(name="force", help="Overrule her, on the record.", no_args_is_help=True)
@@ -62,10 +65,29 @@ async def resume(context: typer.Context, by: By) -> None:
 @command(app)
 async def block(
     context: typer.Context,
-    sender: Annotated[str, typer.Argument(help="A sender's name or id, from `ajar letters`.")],
-    lift: Annotated[bool, typer.Option("--lift", help="Accept their letters again.")] = False,
+    sender: Annotated[
+        str | None,
+        typer.Argument(help="A sender's name or id. Without one, the blocks are listed."),
+    ] = None,
+    lift: Annotated[bool, typer.Option("--lift", help="Accept their messages again.")] = False,
+    by: Annotated[
+        str | None, typer.Option(help="Your name, for the record. Else your login.")
+    ] = None,
+    as_json: Json = False,
 ) -> None:
-    """Refuse new letters from a sender. Those that wait stay."""
+    """Refuse a sender's new letters and messages. Letters that wait stay."""
+    if lift and sender is None:
+        raise UsageError("Say whose block to lift. `ajar block` lists them.")
     async with opened(context) as (_, _, db), db.write() as tx:
-        await intake.block(tx, await shelf.sender_id_of(tx, sender), blocked=not lift)
-    print(f"New letters from them are {'accepted' if lift else 'refused'}.")
+        if sender is not None:
+            sender_id = await shelf.sender_id_of(tx, sender)
+            await blocking.block(tx, sender_id, user_name() if by is None else by, blocked=not lift)
+        blocks = await blocking.listed(tx)
+    if as_json:
+        print_json(blocks)
+    elif sender is not None:
+        print(f"New letters and messages from them are {'accepted' if lift else 'refused'}.")
+    elif blocks:
+        print_table(("Id", "Name", "Since", "By"), (list(one.values()) for one in blocks))
+    else:
+        print(blocking.NONE)

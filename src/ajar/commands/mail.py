@@ -44,7 +44,7 @@ async def letters(context: typer.Context, as_json: Json = False) -> None:
     if as_json:
         print_json(found)
     elif found:
-        columns = ("id", "sender", "state", "read_turn", "reply")
+        columns = ("id", "sender", "standing", "read_turn", "reply")
         print_table(
             ("Letter", "From", "State", "Turn", "Reply"),
             ([letter[column] for column in columns] for letter in found),

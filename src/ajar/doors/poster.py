@@ -5,6 +5,7 @@ import logging
 from collections import deque
 from typing import NoReturn
 
+from ajar.council.oversight import force
 from ajar.doors.backoff import Backoff
 from ajar.doors.door import Door, Undeliverable
 from ajar.house.audit import alarms, record
@@ -21,12 +22,15 @@ DESTINATIONS_AT_ONCE = 4
 
 _UNDELIVERED = "discord:undelivered"
 
+Line = tuple[str, bool]
+"""A target, and whether the posts are from wakes. Those wait out a pause, while replies go on."""
+
 
 class Poster:
     def __init__(self, door: Door, db: Database, bell: Bell) -> None:
         self._door, self._db, self._bell = door, db, bell
         self._backoff = Backoff(db.clock, "A post is held up, and will be tried again")
-        self._lines: dict[str, deque[int]] = {}
+        self._lines: dict[Line, deque[int]] = {}
         self._newest = 0
         self._turns = asyncio.Semaphore(DESTINATIONS_AT_ONCE)
 
@@ -35,7 +39,7 @@ class Poster:
         async with asyncio.TaskGroup() as tasks:
             while True:
                 for post in await self._news():
-                    line, self._newest = post.address.target, post.id
+                    line, self._newest = (post.address.target, post.purpose == "wake"), post.id
                     if line not in self._lines:
                         self._lines[line] = deque()
                         tasks.create_task(self._empty(line))
@@ -45,10 +49,16 @@ class Poster:
     async def finish(self) -> None:
         """Returns once nothing is left to post."""
         while True:
+            paused = await self._is_paused()
             async with self._db.read() as tx:
-                if not await outbox.queued_for(tx, self._door.name):
-                    return
+                posts = await outbox.queued_for(tx, self._door.name)
+            if all(paused and post.purpose == "wake" for post in posts):
+                return
             await self._db.clock.wait(0.1)
+
+    async def _is_paused(self) -> bool:
+        async with self._db.read() as tx:
+            return await force.paused_by(tx) is not None
 
     async def _news(self) -> list[Post]:
         try:
@@ -64,9 +74,11 @@ class Poster:
         self._backoff.clear(self._db)
         return posts
 
-    async def _empty(self, line: str) -> None:
+    async def _empty(self, line: Line) -> None:
         while posts := self._lines[line]:
             try:
+                while line[1] and await self._is_paused():
+                    await self._db.clock.wait(POLL_SECONDS)
                 async with self._turns:
                     await self._settle(posts[0])
             except Exception as error:

@@ -4,6 +4,8 @@ import bisect
 import re
 from collections.abc import Callable
 
+import wcwidth
+
 # C0 and C1 controls but tab and newline, bidirectional overrides, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -60,4 +62,6 @@ def split(text: str, fits: Callable[[str], bool]) -> list[str]:
 def _whole_words(text: str, length: int) -> str:
     """At most `length` characters. Erasure knows a name or a word, but not the stump of one."""
     split_word = _SPLIT_WORD.search(text, max(length - _LONGEST_WORD, 0), length + 1)
-    return text[: split_word.start() if split_word else length]
+    end = split_word.start() if split_word else length
+    # Nor does it end within what a reader sees as one character, such as a joined emoji.
+    return text[: wcwidth.grapheme_boundary_before(text[: end + 1], end + 1) or end]

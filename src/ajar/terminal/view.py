@@ -21,7 +21,7 @@ from ajar.house.text import one_line, printable
 from ajar.mailbox import shelf
 
 INDENT = 9
-_PLAINLY_SHOWN = (Kind.FORCE, Kind.RESUME, Kind.OFFER, Kind.ADAPTER, Kind.FLAG)
+_PLAINLY_SHOWN = (Kind.FORCE, Kind.RESUME, Kind.BLOCK, Kind.OFFER, Kind.ADAPTER, Kind.FLAG)
 
 
 class View:

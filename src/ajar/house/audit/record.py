@@ -36,6 +36,7 @@ class Kind(StrEnum):
     ALARM = "alarm"
     FORCE = "force"
     RESUME = "resume"
+    BLOCK = "block"
     OFFER = "offer"
     WITHHELD = "withheld"
     CONTAINER = "container"
