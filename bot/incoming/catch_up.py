@@ -21,7 +21,7 @@ async def catch_up(bot: Bot) -> None:
     guild = bot.server
     if guild and guild.unavailable:
         raise ConnectionError("Discord reports the server as unavailable.")
-    newest = max(map(_last, _places(guild) if guild else ()), default=0)
+    newest = max((_last(place) for one in bot.guilds for place in _places(one)), default=0)
     async with bot.db.write() as tx:
         after = (await bookmark.find(tx) or await bookmark.begin(tx, newest)).unsure_after
         before_the_start = (bot.backlog.first_heard or newest + 1) - 1

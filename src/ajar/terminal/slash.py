@@ -13,7 +13,7 @@ from ajar.terminal.login import user_name
 HELP = """\
 Any line is a sealed letter, unless it begins with a command:
   /letter TEXT, /open TEXT   a letter, whatever it begins with; one that her council may hear
-  /letters, /status          your letters and her replies; how the house stands
+  /letters, /status          the letters and her replies; how the house stands
   /why TURN, /trace PHRASE   a turn's exact prompts; where a phrase first entered
   /audit, /paths, /doctor    the record; the write paths; a check of the house
   /pause REASON, /resume     stop her turns, as force; start them again
