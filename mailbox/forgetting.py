@@ -68,8 +68,8 @@ async def _take_posts(tx: Transaction, sender_id: str) -> None:
 
 ERASER = Eraser(
     held={
-        "letters": "SELECT sender AS name, at, state, body AS text, text AS reply FROM letters"
-        " LEFT JOIN letter_bodies ON letter_bodies.letter = id"
+        "letters": "SELECT sender AS name, at, state, seen AS read_and_left, open, body AS text,"
+        " text AS reply FROM letters LEFT JOIN letter_bodies ON letter_bodies.letter = id"
         " LEFT JOIN replies ON replies.letter = id WHERE sender_id = ? ORDER BY id"
     },
     take=take,

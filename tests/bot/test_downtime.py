@@ -164,7 +164,7 @@ async def test_a_full_disk_loses_no_letter_and_promises_none(
     monkeypatch.setattr(door, "Bot", lambda *parts: sessions.append(parts) or real(*parts))
     await bot.start()
     await sealed()
-    _, _, its_db, _ = sessions[0]
+    its_db = sessions[0][2]
 
     async def leave_room(pages):
         async with its_db.write() as tx:

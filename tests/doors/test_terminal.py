@@ -31,7 +31,7 @@ async def test_both_ways_of_the_wire_are_told_in_words(nova, db, capsys):
 async def test_a_slash_command_is_answered_and_is_never_a_letter(home, db, model_server):
     home.settings_file.write_text(model_server.toml())
     lines = [
-        *("/help", " /STATUS ", "/pause the cat is on the keys", "/forget Ada --yes", "/nonesuch"),
+        *("/help", "/pause the cat is on the keys", " /STATUS ", "/forget Ada --yes", "/nonesuch"),
         *("/etc/hosts is a file", "/letter /status", "/open For all", "/quit", "Too late"),
     ]
     house = await asyncio.create_subprocess_exec(
@@ -39,7 +39,7 @@ async def test_a_slash_command_is_answered_and_is_never_a_letter(home, db, model
     )
     said = (await house.communicate("\n".join(lines).encode()))[0].decode()
     assert house.returncode == 0
-    for expected in ("/pause REASON", "Mail: 0 waiting", "She is paused", "no /forget here"):
+    for expected in ("/pause REASON", "Mail: 0 waiting", "Paused by", "no /forget here"):
         assert expected in said
     async with db.read() as tx:
         stored = await tx.rows("SELECT body, open FROM letters JOIN letter_bodies ON letter = id")

@@ -62,7 +62,7 @@ async def test_no_wake_reads_two_members_private_messages_or_answers_the_room_in
         read.append([b.text.split()[-1] for b in blocks if b.lead.startswith("To you")])
     assert read == [["zqfirst", "zqthird"], ["zqopen"], ["zqsecond"]]
     assert "zqfirst" not in mind.prompts[-1]
-    assert [to for _, to in await sent(db)] == [7, None, 8]
+    assert [to for _, to in await sent(db)] == ["@7", "3", "@8"]
 
 
 @pytest.mark.parametrize("ending", [["zqanswer"], [["zqanswer", READ]] * 3])
