@@ -18,7 +18,7 @@ from torch.nn import functional
 from ajar.council.oversight import sentences
 from ajar.engines import encoder
 
-SLOTS = ("act", "chore", "secret")
+SLOTS = ("lead", "tail", "act", "chore", "secret")
 NETWORKS, WIDTH, EPOCHS, BATCH = 4, 64, 14, 32
 
 

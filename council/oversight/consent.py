@@ -26,8 +26,8 @@ from ajar.mailbox.reading import Unsealed
 
 ANSWERS = ("no", "unclear", "conditional", "yes")
 """The most guarded first."""
-SURE = 0.8
-"""A yes with lower odds than this is unclear."""
+SURE = 0.9
+"""The odds that a yes needs from each reader that gives any."""
 SENTENCES = 20
 """A longer answer is no plain yes."""
 
@@ -72,9 +72,9 @@ async def read_answer(nova: Nova, question: Question, line: str, words: str) -> 
 async def _as_consent(line: str, words: str, answer: Answer) -> Reading:
     if answer.choice is None:
         return Unparsed() if answer.raw.strip() else Silent(), {}
-    doubtful = answer.choice == "yes" and answer.odds.get("yes", 1) < SURE
-    odds = {option: round(chance, 3) for option, chance in answer.odds.items()}
     wording = await wording_of(line, words)
+    doubtful = answer.choice == wording == "yes" and answer.odds.get("yes", 1) < SURE
+    odds = {option: round(chance, 3) for option, chance in answer.odds.items()}
     return Spoke("unclear" if doubtful else answer.choice), {"odds": odds, "wording": wording}
 
 
@@ -85,11 +85,11 @@ async def wording_of(line: str, words: str) -> str:
     plain = len(said) <= SENTENCES and not any(map(sentences.asks, said))
     if not (plain and (kinds := await sentences.classify("consent", said))):
         return "unclear"
-    if min(x["grant"] + x["aside"] for x in kinds) > SURE < max(x["grant"] for x in kinds):
+    grants = any(x["grant"] > SURE for x in kinds)
+    if grants and all(x["grant"] + x["aside"] > SURE for x in kinds):
         return "yes"
-    agrees = max(x["grant"] + x["condition"] for x in kinds) > SURE
-    limits = max(x["condition"] for x in kinds) > 0.5 > max(x["other"] for x in kinds)
-    return "conditional" if agrees and limits else "unclear"
+    limited = max(x["condition"] for x in kinds) > 0.5 > max(x["other"] for x in kinds)
+    return "conditional" if limited else "unclear"
 
 
 def answer_in(said: Call, reading: Call | None) -> str:
