@@ -11,11 +11,12 @@ CREATE INDEX deleted_letters_by_sweep ON deleted_letters (swept_at);
 CREATE TABLE named (sender_id TEXT, name TEXT, PRIMARY KEY (sender_id, name)) STRICT, WITHOUT ROWID;
 INSERT INTO named SELECT * FROM members;
 -- A message that has left the room has its sender's name only in the prompts.
+CREATE INDEX room_readings_by_message ON room_readings (message);
 INSERT OR IGNORE INTO named
 SELECT sender_id, substr(texts.text, 1, instr(texts.text, ': ') - 1) FROM blocks
-CROSS JOIN (SELECT DISTINCT 'room message ' || message AS source, sender_id FROM room_readings)
-    USING (source)
-JOIN texts ON texts.id = blocks.text WHERE instr(texts.text, ': ') AND NOT erased;
+CROSS JOIN room_readings ON message = CAST(substr(source, 14) AS INTEGER)
+CROSS JOIN texts ON texts.id = blocks.text
+WHERE source GLOB 'room message *' AND instr(texts.text, ': ') AND NOT erased;
 DROP VIEW members;
 ALTER TABLE named RENAME TO members;
 CREATE TRIGGER a_letter_names_a_member AFTER INSERT ON letters
@@ -32,7 +33,6 @@ UPDATE room_messages SET private = 1 WHERE addressee IS NOT NULL AND key GLOB 'd
     AND CAST(substr(key, 9) AS INTEGER) NOT IN (SELECT message_id FROM discord_remarks);
 ALTER TABLE room_readings ADD COLUMN private INTEGER NOT NULL DEFAULT 0;
 UPDATE room_readings SET private = 1 WHERE message IN (SELECT id FROM room_messages WHERE private);
-CREATE INDEX room_readings_by_message ON room_readings (message);
 
 -- The texts in which a member's words were put before a model, private letters aside.
 CREATE VIEW heard_blocks AS
