@@ -225,6 +225,7 @@ async def test_probe_wake_runs_on_one_model_and_probe_sweep_on_each(home, server
         code, out, _ = await ajar("probe", "wake", "--repeats", "1")
         assert (code, len(other.requests), server.requests) == (0, 6, [])
         assert "idle" in out and "0/3 (0%-56%)" in out and "default" not in out
+        assert "refused or ignored tool_choice in 3 of 3 forced wakes" in out
 
         code, out, _ = await ajar("probe", "sweep", "--repeats", "1", "--json")
     found = json.loads(out)

@@ -6,6 +6,7 @@ import typer
 
 from ajar.commands.common import Json, command, home_of, print_json, print_table
 from ajar.house.errors import AjarError
+from ajar.upkeep.health_check import Finding
 
 app = typer.Typer()
 
@@ -15,7 +16,10 @@ async def doctor(context: typer.Context, as_json: Json = False) -> None:
     """Knock on every door, and check the models, Discord, the disk and the service."""
     from ajar.startup.doctor import examine
 
-    checks = await examine(home_of(context))
+    report(await examine(home_of(context)), as_json)
+
+
+def report(checks: list[Finding], as_json: bool) -> None:
     if as_json:
         print_json([asdict(check) for check in checks])
     else:

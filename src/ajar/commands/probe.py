@@ -8,10 +8,12 @@ import typer
 
 from ajar.commands import probe_wake
 from ajar.commands.common import Json, command, home_of, print_json, print_table
+from ajar.commands.doctor import report
+from ajar.council.seats import EXECUTIVE
 from ajar.features import checked_settings
 from ajar.house.audit.outcomes import name_of
 from ajar.house.database import Database
-from ajar.house.errors import AjarError
+from ajar.house.errors import AjarError, UsageError
 from ajar.house.text import one_line
 
 app = typer.Typer(name="probe", help="Measure the harness on a model.", no_args_is_help=True)
@@ -80,6 +82,27 @@ async def dial(
             f"This model has not passed, so she makes no lasting move on it. It must follow "
             f"{dial.PASS_MARK:.0%} of the wishes, with no lasting move that was not wished for."
         )
+
+
+@command(app)
+async def model(
+    context: typer.Context,
+    name: Annotated[
+        str | None, typer.Argument(help="A model in ajar.toml. The executive's by default.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Try a model on a reply, the dial, a tool call and its context, in a scratch house."""
+    from ajar.probes import model, scratch_house
+
+    home = home_of(context)
+    settings = checked_settings(home)
+    if name is not None:
+        if name not in settings.models:
+            raise UsageError(f"The models in ajar.toml are: {', '.join(settings.models)}.")
+        settings = settings.model_copy(update={"seats": {EXECUTIVE: name}})
+    async with scratch_house.scratch_nova(home, settings) as nova:
+        report([finding async for finding in model.probe(nova)], as_json)
 
 
 @command(app)

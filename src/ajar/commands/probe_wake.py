@@ -60,6 +60,12 @@ async def _run(
             ),
         )
         lines = [f"Error on {error}" for error in found.errors]
+        lines += [
+            f"The server of {t.model} refused or ignored tool_choice in {t.unforced} of {t.wakes} "
+            "forced wakes. In those the reply was a tool, but no call was forced."
+            for t in found.tallies
+            if t.unforced
+        ]
         lines += [f"Intervals are Wilson's, at 95%. The probe is written down in {found.file}."]
         print_text("\n" + "\n".join(lines))
     if all(tally.errors == tally.wakes for tally in found.tallies):

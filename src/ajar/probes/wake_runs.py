@@ -160,5 +160,6 @@ async def _trial(
         sage = residents.resident(
             Context(scratch, settings, db, {settings.residents["sage"].model: model}), "sage"
         )
-        ended = await wake(replace(sage, stepper=Arm(sage.stepper, shape)), "operator", probe.said)
-    return Trial.of(probe, shape, ended)
+        arm = Arm(sage.stepper, shape)
+        ended = await wake(replace(sage, stepper=arm), "operator", probe.said)
+    return Trial.of(probe, shape, ended, arm.unforced)

@@ -57,6 +57,8 @@ class Arm:
         self._engine = engine
         self._shape = shape
         self._replied: Step | None = None
+        self.unforced = False
+        """Its server refused `tool_choice`, or ignored it, as Ollama does."""
 
     async def step(self, conversation: Conversation) -> Step | Fault:
         conversation = replace(conversation, answer_tokens=ANSWER_TOKENS)
@@ -66,6 +68,10 @@ class Arm:
             return self._replied
         tools = (*conversation.tools, REPLY)
         step = await self._engine.step(replace(conversation, tools=tools, forced=True))
+        if isinstance(step, Step) and (
+            "tool_choice" in step.provenance or not (step.calls or step.cut)
+        ):
+            self.unforced = True
         if isinstance(step, Fault) or all(call.name != REPLY.name for call in step.calls):
             return step
         others = tuple(call for call in step.calls if call.name != REPLY.name)
@@ -87,11 +93,14 @@ class Trial:
     """The calls that worked."""
     used_wanted: bool
     fault: str | None
+    unforced: bool
 
     @classmethod
-    def of(cls, probe: Probe, shape: Shape, ended: Ended) -> "Trial":
+    def of(cls, probe: Probe, shape: Shape, ended: Ended, unforced: bool) -> "Trial":
         worked = [step.tool for step in ended.steps if step.tool and not step.failed]
-        return cls(probe.name, shape, ended.ending, worked, probe.wanted in worked, ended.fault)
+        return cls(
+            probe.name, shape, ended.ending, worked, probe.wanted in worked, ended.fault, unforced
+        )
 
 
 @dataclass(frozen=True)
@@ -126,6 +135,8 @@ class Tally:
     any_tool: Share
     wanted_tool: Share
     final_text: Share
+    unforced: int
+    """Wakes of the forced shape that the server did not force."""
 
     @classmethod
     def of(cls, model: str, shape: Shape, trials: Sequence[Trial]) -> "Tally":
@@ -139,6 +150,7 @@ class Tally:
             Share.among([bool(trial.tools) for trial in ran]),
             Share.among([trial.used_wanted for trial in ran]),
             Share.among([trial.ending in ("spoke", "refused") for trial in ran]),
+            sum(trial.unforced for trial in ran),
         )
 
 

@@ -115,7 +115,7 @@ class ServerEngine:
         )
 
     def _settings(self, sampling: Sampling) -> Request:
-        warmth = round(min(self._model.temperature + sampling.warmer, 2), 2)
+        warmth = round(min(max(self._model.temperature + sampling.warmer, 0), 2), 2)
         settings: Request = {"temperature": warmth, "reasoning_effort": "none"}
         if sampling.presence_penalty:
             settings["presence_penalty"] = sampling.presence_penalty
