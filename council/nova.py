@@ -18,8 +18,13 @@ from ajar.house.prompts.prompt import Block, Prompt, assistant, user
 from ajar.house.prompts.templates import Templates
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.settings import Settings
+from ajar.house.settings.council import language_name
 
 AS_SET = Sampling()
+WHO_SHE_IS = ("nova", "council", "correspondent")
+"""The templates that `[council] about` follows, whoever wrote them."""
+IN_HER_LANGUAGE = ("think", "roles/", "next_seed", "transmit", "diary")
+"""Those that `[council] language` follows. A small model heeds it only beside the question."""
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,18 @@ class Nova:
         return self.seats[EXECUTIVE].engine
 
     def role(self, template: str, **values: object) -> Block:
-        return Block(WritePath.ROLE, f"template {template}", self.templates(template, **values))
+        return Block(WritePath.ROLE, f"template {template}", self._worded(template, values))
 
     def frame(self, template: str, **values: object) -> Block:
-        return Block(WritePath.FRAME, f"template {template}", self.templates(template, **values))
+        return Block(WritePath.FRAME, f"template {template}", self._worded(template, values))
+
+    def _worded(self, template: str, values: Mapping[str, object]) -> str:
+        council, more = self.settings.council, ""
+        if template in WHO_SHE_IS:
+            more = council.about
+        elif council.language and template.startswith(IN_HER_LANGUAGE):
+            more = self.templates("language", language=language_name(council.language))
+        return f"{self.templates(template, **values)}\n\n{more}".strip()
 
     def examples(self, template: str) -> Prompt:
         """Worked examples as past exchanges: a paragraph each, whose last line is the answer."""

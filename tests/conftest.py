@@ -1,4 +1,5 @@
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ from simulation.clock import FakeClock
 from simulation.model_server import serving
 from simulation.scripted import Script, make_nova
 
+os.environ["TZ"] = "UTC"  # a house tells the time in its machine's zone
+time.tzset()
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 

@@ -38,9 +38,9 @@ class HouseNotes:
         if not items:
             return Empty("Nothing has been done to you, and no alarm is sounding.")
         forced = next((entry for entry in entries if entry.kind == Kind.FORCE), None)
-        tastes = (
-            [f"{forced.actor} {_ACTS[forced.facts['act']]} on {forced.at[:10]}"] if forced else []
-        )
+        tastes = []
+        if forced:
+            tastes.append(f"{forced.actor} {_ACTS[forced.facts['act']]} on {_when(forced)[:10]}")
         tastes += [counted(len(sounding), "alarm")] if sounding else []
         return Ready("; ".join(tastes) or "notes from the house, and no alarm", items)
 

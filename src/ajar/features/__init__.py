@@ -14,6 +14,7 @@ from ajar.features import (
     senses,
     upkeep,
 )
+from ajar.house import clock
 from ajar.house.home import Home
 from ajar.house.settings import Settings
 
@@ -39,6 +40,7 @@ def checked_settings(home: Home) -> Settings:
     settings = home.settings()
     for feature in FEATURES:
         feature.validate(settings)
+    clock.ZONE.set(settings.council.timezone)
     return settings
 
 

@@ -2,7 +2,11 @@
 
 import asyncio
 import time
-from datetime import UTC, datetime
+from contextvars import ContextVar
+from datetime import UTC, datetime, tzinfo
+
+ZONE: ContextVar[tzinfo | None] = ContextVar("zone", default=None)
+"""`[council] timezone`, for the task that read the settings and all that it starts."""
 
 
 class Clock:
@@ -49,5 +53,5 @@ def iso(at: float) -> str:
 
 
 def spoken(at: float) -> str:
-    """A time for readers: `2026-01-31 09:30 UTC`."""
-    return datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%d %H:%M UTC")
+    """A time for readers: `2026-01-31 10:30 CET`, in the house's zone or else the machine's."""
+    return datetime.fromtimestamp(at, UTC).astimezone(ZONE.get()).strftime("%Y-%m-%d %H:%M %Z")

@@ -96,7 +96,8 @@ class Resident:
         return Block(WritePath.FRAME, f"template {template}", self.templates(template, **values))
 
     def role(self) -> Block:
-        return Block(WritePath.ROLE, "template role", self.templates("role"))
+        text = f"{self.templates('role')}\n\n{self.section.about}".strip()
+        return Block(WritePath.ROLE, "template role", text)
 
 
 def templates_for(home: Home, settings: Settings, key: str) -> Templates:

@@ -19,7 +19,7 @@ from ajar.residents.resident import Resident
 # Threads, prices, keys and timeouts change nothing that she could notice.
 _IDENTITY = {"repo", "path", "url", "api", "name", "file", "quantisation", "context", "temperature"}
 # Every other setting of a resident's, and so any new one, is part of her wake's shape.
-_NOT_WAKE_SHAPE = {"enabled", "model", "name", "role", "room"}
+_NOT_WAKE_SHAPE = {"enabled", "model", "name", "role", "about", "room"}
 
 Weights = Mapping[str, str | None]
 """The SHA-256 of the file that each `[models.NAME]` loaded. A file can be replaced in place."""
@@ -48,19 +48,20 @@ async def notice_changes_to(tx: Transaction, her: Resident) -> None:
 
 
 def _council(home: Home, settings: Settings, weights: Weights) -> dict[About, object]:
-    seated = seats.assign(settings)
+    seated, council = seats.assign(settings), settings.council
     return {
         "model": {seat: _identity(settings, name, weights) for seat, name in seated.items()},
-        "prompts": [settings.council.name, wording(home, "council")],
+        "prompts": [council.name, council.about, council.language, wording(home, "council")],
         "wake-shape": settings.rhythm.model_dump(),
     }
 
 
 def _resident(home: Home, settings: Settings, key: str, weights: Weights) -> dict[About, object]:
     section = settings.residents[key]
+    told = [settings.name_of(key), section.role, section.about, section.room]
     return {
         "model": _identity(settings, section.model, weights),
-        "prompts": [settings.name_of(key), section.role, section.room, wording(home, "residents")],
+        "prompts": [*told, wording(home, "residents")],
         "wake-shape": section.model_dump(exclude=_NOT_WAKE_SHAPE),
     }
 

@@ -70,7 +70,7 @@ class WritePath(Enum):
     REPLY_SAMPLING = Verdict.CONTAINER, "A lower temperature for replies, so that she invents less."
     TIME = Verdict.GREY, "The date and time, and a letter's age, when she replies to it."
     SAMPLING = Verdict.GREY, "The model and the sampling settings that the operator chose."
-    ROLE = Verdict.GREY, "The role prompts."
+    ROLE = Verdict.GREY, "The role prompts, with what the operator set as `about` and `language`."
     FRAME = Verdict.GREY, "The house's wording of each question, and its notes on what is left out."
     FIRST_SEED = Verdict.GREY, "The seed that she starts with."
     TASTE = Verdict.GREY, "A channel's line on the guide, until she mutes it."

@@ -16,6 +16,7 @@ class ResidentSettings(Section):
     enabled: StrictBool = True
     name: str | None = Field(None, pattern=r"^\w[\w '-]{0,31}$")
     role: str = Field("", max_length=1000)
+    about: str = Field("", max_length=1000)
     model: str = "default"
     wake_seconds: Seconds = 1800
     room: Literal["public", "home"] = "public"
