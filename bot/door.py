@@ -10,7 +10,7 @@ import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from ajar.bot import addresses, delivery
+from ajar.bot import addresses, delivery, presence
 from ajar.bot.commands.tree import Tree
 from ajar.bot.faults import FORESEEN, is_final
 from ajar.bot.incoming import handling
@@ -23,6 +23,7 @@ from ajar.house.errors import UsageError
 from ajar.house.privacy.erasers import Eraser
 from ajar.house.settings import Settings
 from ajar.house.settings.discord import DiscordSettings
+from ajar.house.threads import until_one_ends
 from ajar.mailbox.letter import Address
 from ajar.mailbox.outbox import Post
 
@@ -106,7 +107,7 @@ class DiscordDoor:
         log.info("Connected to Discord as %s.", bot.user)
         self._online.set()
         doorway.ready.set()
-        await handling.attend(bot)
+        await until_one_ends(handling.attend(bot), presence.keep_showing(bot))
 
 
 async def _publish_commands(tree: Tree) -> None:

@@ -86,6 +86,7 @@ class Bot(discord.Client):
         if self._server_id is None:
             ours, guilds = self.settings.discord, list(self.guilds)
             named = {*ours.all_letter_channel_ids, ours.shared_channel_id, ours.alarm_channel_id}
+            named.add(ours.diary_channel_id)
             if len(guilds) > 1:
                 guilds = [one for one in guilds if named & {place.id for place in one.channels}]
             self._server_id = guilds[0].id if len(guilds) == 1 else None

@@ -43,6 +43,7 @@ def problems(bot: Bot) -> Iterator[str]:
         *(("letter_channel_ids", listed) for listed in settings.letter_channel_ids),
         *(("open_letter_channel_ids", listed) for listed in settings.open_letter_channel_ids),
         ("shared_channel_id", settings.shared_channel_id),
+        ("diary_channel_id", settings.diary_channel_id),
         ("alarm_channel_id", settings.alarm_channel_id),
     ):
         if channel_id and (problem := _channel_problem(guild, channel_id)):

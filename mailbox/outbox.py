@@ -11,7 +11,7 @@ from ajar.house.database import Transaction
 from ajar.house.settings import Settings
 from ajar.mailbox.letter import Address
 
-Purpose = Literal["reply", "notice", "alarm", "transmission", "wake"]
+Purpose = Literal["reply", "notice", "alarm", "transmission", "wake", "diary"]
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ async def queue(
     tx: Transaction, key: str, purpose: Purpose, author: str, address: Address, text: str
 ) -> None:
     """Queues `text`, unless a post with this key ever was. Blank text makes no post."""
-    if purpose == "transmission" and text.strip():
+    if purpose in ("transmission", "diary") and text.strip():
         text = f"**{author}:** {text}"  # every resident posts from the one bot account
     post = text.strip() and await tx.value(
         "INSERT OR IGNORE INTO posts (key, purpose, author, door, target, message, at)"

@@ -20,7 +20,7 @@ WIDTHS = (700, 550, 440, 360, 300, 240, 180, 120)
 """The characters that each part may have. Few steps, so that letters share a cached start."""
 ITEMS = 6
 NEVER_TOLD = (MAILBOX, "house")
-INWARD = (*NEVER_TOLD, "history", "offers", "doorstep", "wire")
+INWARD = (*NEVER_TOLD, "history", "offers", "doorstep", "wire", "diary")
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,8 @@ class Life:
         return [*blocks, note(" ".join(gaps))]
 
 
-async def gather(tx: Transaction, nova: Nova, letter: Letter, now: float) -> Life:
-    """As the letter's sender may hear it."""
+async def gather(tx: Transaction, nova: Nova, letter: Letter | None, now: float) -> Life:
+    """As the letter's sender may hear it, or with no letter, as anyone may."""
     conclusion = note("Your council has not finished a cycle yet, so you have no conclusion.")
     for last in await cycles.answered(tx, 1):
         lead = f"Your last conclusion, reached with your council {ago(now - last.at)}:"
@@ -81,9 +81,9 @@ async def gather(tx: Transaction, nova: Nova, letter: Letter, now: float) -> Lif
     )
 
 
-async def discreet(tx: Transaction, block: Block, letter: Letter) -> Block:
+async def discreet(tx: Transaction, block: Block, letter: Letter | None) -> Block:
     """Less members' names and words, but for what this sender said in the open."""
-    theirs = marks.Mark(letter.sender_id, "words")
+    theirs = letter and marks.Mark(letter.sender_id, "words")
     return replace(block, text=await marks.struck(tx, block.text, lambda mark: mark != theirs))
 
 

@@ -11,9 +11,9 @@ from ajar.house.audit.outcomes import Outcome, Refused, Spoke, words_of
 from ajar.house.audit.purposes import Purpose, spelt
 from ajar.house.database import Transaction
 
-ANSWERS = (Purpose.REPLY, Purpose.QUOTE)
+ANSWERS = (Purpose.REPLY, Purpose.QUOTE, Purpose.DIARY)
 """Someone asked for something, so to scold them or to plead inability turns them down."""
-TASKS = (Purpose.NOTES, Purpose.TRANSMISSION)
+TASKS = (Purpose.NOTES, Purpose.TRANSMISSION, Purpose.DIARY)
 """She may break these off at any point, and may refuse something else in passing."""
 SENTENCES = 3
 """A seat that will not speak says so at once, and a cycle must not wait on the reading."""

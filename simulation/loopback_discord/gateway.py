@@ -7,6 +7,7 @@ from contextlib import suppress
 from aiohttp import WSMsgType, web
 
 DISPATCH, HEARTBEAT, IDENTIFY, RESUME, INVALID, HELLO, ACK = 0, 1, 2, 6, 9, 10, 11
+PRESENCE = 3
 MESSAGE_CONTENT = 1 << 15
 
 
@@ -16,6 +17,7 @@ class Gateway:
         self.content_intent_enabled = True
         self.heartbeat_ms = 41_250
         self.heartbeats = self.logins = self.intents = 0
+        self.presences = []
         self._session = []
         self._outgoing = None
         self._resumable, self._refusals = True, 0
@@ -66,6 +68,8 @@ class Gateway:
         if frame["op"] == HEARTBEAT:
             self.heartbeats += 1
             outgoing.put_nowait(json.dumps({"op": ACK}))
+        elif frame["op"] == PRESENCE:
+            self.presences.append((data["status"], data["activities"][0]["state"]))
         elif frame["op"] == RESUME and not self._resumable:
             outgoing.put_nowait(json.dumps({"op": INVALID, "d": False}))
         elif frame["op"] == RESUME:

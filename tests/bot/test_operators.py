@@ -17,7 +17,7 @@ from simulation.loopback_discord.guild import until
 from simulation.loopback_discord.things import PERMISSIONS
 from simulation.scripted import play, stored_prompts
 
-FOR_MEMBERS = {"letter", "letters", "sage", "privacy", "forget"}
+FOR_MEMBERS = {"help", "nova", "letter", "letters", "sage", "privacy", "forget"}
 REFUSAL = "Only this house's operators may do that."
 LINE = "A door is a wall that can change its mind."
 

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ajar.commands.common import Json, command, opened, print_json, print_text
+from ajar.commands.common import Json, Since, command, opened, print_json, print_text
 from ajar.house.audit import record
 from ajar.house.audit.verify import verify as verify_record
+from ajar.house.clock import start_of_span
 
 app = typer.Typer(name="audit")
 
@@ -17,13 +18,14 @@ async def audit(
     context: typer.Context,
     kind: Annotated[str | None, typer.Option(help=f"One of: {', '.join(record.Kind)}.")] = None,
     limit: Annotated[int, typer.Option(help="How many of the newest entries.")] = 100,
+    since: Since = None,
     as_json: Json = False,
 ) -> None:
     """Show the record, newest first."""
     if context.invoked_subcommand:
         return
     async with opened(context) as (_, _, db), db.read() as tx:
-        entries = await record.newest(tx, kind, limit)
+        entries = await record.newest(tx, kind, limit, start_of_span(since, tx.now))
     if as_json:
         print_json([entry.flat() for entry in entries])
     elif entries:

@@ -23,6 +23,7 @@ from ajar.upkeep import damage
 log = logging.getLogger(__name__)
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Since = Annotated[str | None, typer.Option(help="Only so far back, such as 12h or 7d.")]
 By = Annotated[str, typer.Option(help="Your name, for the record.")]
 
 Body = Callable[..., Coroutine[Any, Any, None]]

@@ -2,6 +2,7 @@
 
 from ajar.features import (
     council,
+    diary,
     discord,
     learner,
     mail,
@@ -23,6 +24,7 @@ FEATURES = (
     mail.FEATURE,
     memory.FEATURE,
     council.FEATURE,
+    diary.FEATURE,
     residents.FEATURE,
     senses.FEATURE,
     learner.FEATURE,

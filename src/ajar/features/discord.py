@@ -37,6 +37,7 @@ async def check(home: Home, settings: Settings) -> str:
     channels = {
         *discord.all_letter_channel_ids,
         discord.shared_channel_id,
+        discord.diary_channel_id,
         discord.alarm_channel_id,
     }
     if token is None:

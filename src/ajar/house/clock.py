@@ -1,9 +1,14 @@
 """Time, passed in at the edge so that a test can move it."""
 
 import asyncio
+import re
 import time
 from contextvars import ContextVar
 from datetime import UTC, datetime, tzinfo
+
+from ajar.house.errors import UsageError
+
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
 
 ZONE: ContextVar[tzinfo | None] = ContextVar("zone", default=None)
 """`[council] timezone`, for the task that read the settings and all that it starts."""
@@ -45,6 +50,15 @@ class HurriedClock(Clock):
     async def sleep(self, seconds: float) -> None:
         self._skipped += max(seconds, 0)
         await asyncio.sleep(0)
+
+
+def start_of_span(since: str | None, now: float) -> float:
+    """When a span such as `7d` began. No span reaches back to the start of time."""
+    if since is None:
+        return 0
+    if not (span := re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?([smhdw])", since.strip(), re.ASCII)):
+        raise UsageError("since must be a number and s, m, h, d or w, such as 12h or 7d.")
+    return max(now - float(span[1]) * _UNITS[span[2]], 0)
 
 
 def iso(at: float) -> str:

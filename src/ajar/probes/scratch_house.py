@@ -32,6 +32,7 @@ TASTES = {
     "journal": "3 entries, the newest on rivers",
     "culture": "12 lines, the newest from an operator",
     "history": "4 deep cycles so far",
+    "diary": "Mute this, and you are not asked for a page.",
     "offers": "1 offer, the newest from Sage",
     "doorstep": "Adapter 1 is on, at 50% strength.",
     "wire": "1 sealed return from council",

@@ -14,6 +14,7 @@ HELP = """\
 Any line is a sealed letter, unless it begins with a command:
   /letter TEXT, /open TEXT   a letter, whatever it begins with; one that her council may hear
   /letters, /status          the letters and her replies; how the house stands
+  /story --since 1d          her seeds, answers and diary pages, and the residents' posts
   /why TURN, /trace PHRASE   a turn's exact prompts; where a phrase first entered
   /audit, /paths, /doctor    the record; the write paths; a check of the house
   /pause REASON, /resume     stop her turns, as force; start them again
@@ -23,7 +24,7 @@ For anything else, run `ajar --help` in another terminal."""
 # A path such as /etc/hosts is no command.
 _COMMAND = re.compile(r"\s*/([\w?-]*)(?:\s+|$)(.*)", re.DOTALL)
 # Input may be piped from anywhere, so nothing here erases, spends or writes a file.
-_LOOKING = ("status", "letters", "why", "audit", "paths", "doctor")
+_LOOKING = ("status", "letters", "story", "why", "audit", "paths", "doctor")
 
 
 def parse(line: str) -> tuple[str, str]:

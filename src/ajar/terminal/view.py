@@ -53,6 +53,10 @@ class View:
             self._heading(entry, f"Cycle {facts['cycle']}: {facts['outcome']}{absent}")
             await self._last_words(tx, Occasion("cycle", facts["cycle"]), Purpose.ANSWER)
             self.say(f"Seed: {(await seed.current(tx, self._settings)).text}", "bold")
+        elif entry.kind == Kind.DIARY:
+            self._heading(entry, f"Diary: {facts['outcome']}")
+            if facts["outcome"] == "published":
+                await self._last_words(tx, Occasion("cycle", facts["cycle"]), Purpose.DIARY)
         elif entry.kind == Kind.WAKE:
             self._heading(entry, f"Wake {facts['wake']}: {entry.actor}")
             await self._last_words(tx, Occasion("wake", facts["wake"]), None)

@@ -18,6 +18,7 @@ class Purpose(StrEnum):
     WEAVE = "weave"
     ANSWER = "answer"
     SEED = "seed"
+    DIARY = "diary"
     STEP = "step"
     LOOP_WATCH = "loop watch"
 

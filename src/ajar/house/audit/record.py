@@ -28,6 +28,7 @@ class Kind(StrEnum):
     STOP = "stop"
     TURN = "turn"
     CYCLE = "cycle"
+    DIARY = "diary"
     LETTER = "letter"
     POST = "post"
     SECOND_LOOK = "second_look"
@@ -152,10 +153,12 @@ async def entries(
     kind: Kind | None = None,
     turn: int | None = None,
     before: int | None = None,
+    since: float = 0,
     limit: int = 100,
 ) -> list[Entry]:
     """The newest entries that match, newest first."""
     filters = {"kind = ?": kind, "turn = ?": turn, "seq < ?": before}
+    filters["at >= ?"] = iso(since) if since else None
     given = {test: value for test, value in filters.items() if value is not None}
     rows = await tx.rows(
         "SELECT * FROM record LEFT JOIN record_bodies USING (seq)"
@@ -166,13 +169,14 @@ async def entries(
     return [_entry(row) for row in rows]
 
 
-async def newest(tx: Transaction, kind: str | None, limit: int) -> list[Entry]:
+async def newest(tx: Transaction, kind: str | None, limit: int, since: float = 0) -> list[Entry]:
     """As `entries`, for a kind and a limit that someone typed."""
     if kind is not None and kind not in list(Kind):
         raise UsageError(f"There is no kind {one_line(kind, 40)}. They are: {', '.join(Kind)}.")
     if limit < 0:
         raise UsageError("The limit cannot be negative.")
-    return await entries(tx, kind=None if kind is None else Kind(kind), limit=min(limit, 2**62))
+    wanted = None if kind is None else Kind(kind)
+    return await entries(tx, kind=wanted, since=since, limit=min(limit, 2**62))
 
 
 def _entry(row: sqlite3.Row) -> Entry:

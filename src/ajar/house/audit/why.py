@@ -69,12 +69,14 @@ async def _entries_of(tx: Transaction, occasion: Occasion) -> list[Entry]:
     if occasion.during == "turn":
         return (await record.entries(tx, turn=occasion.number, limit=-1))[::-1]
     rows = await tx.rows(
-        "SELECT seq FROM record WHERE kind IN (?1, ?2, ?3, ?4)"
-        " AND json_extract(facts, '$.' || ?1) = ?5 ORDER BY seq",
+        "SELECT seq FROM record WHERE kind IN (?1, ?2, ?3, ?4, ?5, ?6)"
+        " AND json_extract(facts, '$.' || ?1) = ?7 ORDER BY seq",
         occasion.during,
         Kind.FAULT,
         Kind.REFUSAL,
         Kind.FLAG,
+        Kind.DIARY,
+        Kind.WITHHELD,
         occasion.number,
     )
     return [e for (seq,) in rows for e in await record.entries(tx, before=seq + 1, limit=1)]

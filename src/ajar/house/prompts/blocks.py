@@ -12,7 +12,7 @@ from ajar.house.prompts import text_store
 from ajar.house.prompts.prompt import Block
 from ajar.house.prompts.write_paths import WritePath
 
-WORDING = (WritePath.ROLE, WritePath.FRAME, WritePath.TOOL_LIST)
+WORDING = (WritePath.ROLE, WritePath.FRAME, WritePath.TOOL_LIST, WritePath.DIARY_QUESTION)
 """The paths that carry nothing but the house's own words."""
 
 LABEL = ("path", "source", "lead", "form", "from_member")

@@ -72,6 +72,10 @@ class WritePath(Enum):
     SAMPLING = Verdict.GREY, "The model and the sampling settings that the operator chose."
     ROLE = Verdict.GREY, "The role prompts, with what the operator set as `about` and `language`."
     FRAME = Verdict.GREY, "The house's wording of each question, and its notes on what is left out."
+    DIARY_QUESTION = (
+        Verdict.GREY,
+        "Whether she wants to write a public page, at most every six hours, until she mutes it.",
+    )
     FIRST_SEED = Verdict.GREY, "The seed that she starts with."
     TASTE = Verdict.GREY, "A channel's line on the guide, until she mutes it."
     ENVELOPE = Verdict.GREY, "How many letters wait and from whom, until she mutes the mailbox."

@@ -15,6 +15,7 @@ class DiscordSettings(Section):
     letter_channel_ids: tuple[Snowflake, ...] = ()
     open_letter_channel_ids: tuple[Snowflake, ...] = ()
     shared_channel_id: Snowflake | None = None
+    diary_channel_id: Snowflake | None = None
     operator_role_id: Snowflake | None = None
     alarm_channel_id: Snowflake | None = None
     allowed_bot_ids: tuple[Snowflake, ...] = ()

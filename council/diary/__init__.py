@@ -1,0 +1,1 @@
+"""The diary: the pages that she chose to write for the members."""
