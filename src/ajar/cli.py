@@ -62,6 +62,10 @@ def main() -> None:
 
 
 def _run() -> None:
+    # A stream that was closed at the start is None, and its number would go to the next file.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[_Lines()])
     logging.getLogger("ajar").setLevel(logging.INFO)

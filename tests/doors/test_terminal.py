@@ -3,6 +3,7 @@
 import asyncio
 import os
 import pwd
+import subprocess
 import sys
 from subprocess import PIPE, STDOUT
 
@@ -57,3 +58,9 @@ async def test_a_typed_letter_is_answered_at_the_terminal_once(home, script, mod
     before = await asyncio.wait_for(house.stdout.readuntil(b": Zqreply."), 120)
     after, _ = await house.communicate(b"/quit\n")
     assert b"Letter 1: answered" in before and b"Zqreply" not in after
+
+
+def test_a_house_runs_with_its_streams_closed(home, model_server):
+    home.settings_file.write_text(model_server.toml())
+    command = ["sh", "-c", '"$0" -m ajar run --turns 1 --no-wait <&- >&- 2>&-', sys.executable]
+    assert subprocess.run(command).returncode == 0 and model_server.requests
