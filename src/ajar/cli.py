@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from ajar.commands.common import HOME_OPTION
 from ajar.features import FEATURES
 from ajar.house.errors import AjarError
 from ajar.house.text import printable
@@ -41,6 +42,7 @@ def ajar(
     ] = False,
 ) -> None:
     """A council of language models that receives only what it chose to receive."""
+    HOME_OPTION.set(home)
 
 
 class _Lines(logging.Handler):

@@ -6,6 +6,8 @@ import json
 import logging
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -26,6 +28,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and not
 Since = Annotated[str | None, typer.Option(help="Only so far back, such as 12h or 7d.")]
 By = Annotated[str, typer.Option(help="Your name, for the record.")]
 
+HOME_OPTION: ContextVar[Path | None] = ContextVar("--home", default=None)
+
 Body = Callable[..., Coroutine[Any, Any, None]]
 
 
@@ -38,8 +42,7 @@ def command(app: typer.Typer, *, callback: bool = False) -> Callable[[Body], Bod
             try:
                 asyncio.run(body(**arguments))
             except damage.SYMPTOMS:
-                if "context" in arguments:
-                    asyncio.run(damage.rule_out(home_of(arguments["context"]).database_file))
+                asyncio.run(damage.rule_out(chosen_home().database_file))
                 raise
 
         (app.callback(invoke_without_command=True) if callback else app.command())(run)
@@ -48,13 +51,13 @@ def command(app: typer.Typer, *, callback: bool = False) -> Callable[[Body], Bod
     return register
 
 
-def home_of(context: typer.Context) -> Home:
-    return Home.find(context.find_root().params.get("home"))
+def chosen_home() -> Home:
+    return Home.find(HOME_OPTION.get())
 
 
 @asynccontextmanager
-async def opened(context: typer.Context) -> AsyncIterator[tuple[Home, Settings, Database]]:
-    home = home_of(context)
+async def opened() -> AsyncIterator[tuple[Home, Settings, Database]]:
+    home = chosen_home()
     settings = checked_settings(home)
     is_new = not (home.database_file.exists() or home.settings_file.exists())
     async with Database.open(home.database_file) as db:

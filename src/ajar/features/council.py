@@ -38,7 +38,7 @@ FEATURE = Feature(
         "seats": seats.assign(settings),
         "rhythm": settings.rhythm,
     },
-    commands=["run", "force", "quote"],
+    commands=["keeping.run", "asking.force", "asking.quote"],
     slash_commands=["force", "quote"],
     eraser=ERASER,
 )

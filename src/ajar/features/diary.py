@@ -9,4 +9,6 @@ async def channels(house: Context) -> list[Channel]:
     return [Diary(house.db)]
 
 
-FEATURE = Feature(channels=channels, commands=["story"], slash_commands=["members", "story"])
+FEATURE = Feature(
+    channels=channels, commands=["reading.story"], slash_commands=["members", "story"]
+)

@@ -145,7 +145,7 @@ FEATURE = Feature(
     channels=channels,
     tasks=lambda house: {"The learner": partial(watch, house.home, house.settings, house.db)},
     checks=lambda home, _: {Doorstep.name: partial(_check_files, home)},
-    commands=["bake"],
+    commands=["asking.bake"],
     eraser=Eraser(
         scrubs=[Scrub("adapters", "card", form="json")],
         kept={"The house's": "adapter_seated.json adapters.sha256,base_sha256 bake_setback.cause"},

@@ -12,7 +12,7 @@ async def channels(house: Context) -> list[Channel]:
 
 FEATURE = Feature(
     channels=channels,
-    commands=["mail"],
+    commands=["asking.mail"],
     slash_commands=["mail"],
     eraser=ERASER,
 )

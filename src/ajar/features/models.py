@@ -78,4 +78,4 @@ def _weights(home: Home, name: str, model: ModelSettings) -> str:
     return f"{file.name} is here ({file.stat().st_size / 1e9:.1f} GB)."
 
 
-FEATURE = Feature(checks=checks, commands=["probe", "bench"])
+FEATURE = Feature(checks=checks, commands=["measuring.probe", "measuring.bench"])

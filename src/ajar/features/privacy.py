@@ -19,7 +19,7 @@ async def forget(home: Home, db: Database) -> float:
 
 FEATURE = Feature(
     tasks=lambda house: {"An erasure": partial(forget, house.home, house.db)},
-    commands=["forget"],
+    commands=["keeping.forget"],
     slash_commands=["privacy"],
     eraser=Eraser(
         held={"names": "SELECT name FROM members WHERE sender_id = ? AND name != ''"},

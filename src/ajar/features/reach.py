@@ -18,7 +18,7 @@ async def expire_cards(db: Database) -> float:
 
 FEATURE = Feature(
     tasks=lambda house: {"Expiring Reach's cards": partial(expire_cards, house.db)},
-    commands=["reach"],
+    commands=["asking.reach"],
     slash_commands=["reach"],
     eraser=Eraser(kept={"An operator's, for minutes at most": "reach_cards.id,claim"}),
 )

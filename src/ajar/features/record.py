@@ -56,7 +56,7 @@ async def _alarms(home: Home) -> str:
 FEATURE = Feature(
     tasks=lambda house: {"Watching the clock": partial(mind_the_clock, house.db)},
     checks=checks,
-    commands=["look", "audit", "publish"],
+    commands=["reading.look", "reading.audit", "reading.publish"],
     slash_commands=["look", "audit"],
     eraser=Eraser(
         taken="record_bodies.body texts.text",  # by `erasure.erase`, which keeps the chain whole

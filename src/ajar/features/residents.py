@@ -63,7 +63,7 @@ FEATURE = Feature(
     tasks=tasks,
     wiring=lambda _, settings: {"residents": [described(settings, k) for k in settings.residents]},
     tools=["room", "neighbours", "files", "memory"],
-    commands=["wake", "consult"],
+    commands=["asking.wake", "asking.consult"],
     slash_commands=["sage", "consult"],
     eraser=ERASER,
 )

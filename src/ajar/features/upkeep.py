@@ -71,5 +71,5 @@ async def _service(home: Home) -> str:
 FEATURE = Feature(
     tasks=tasks,
     checks=lambda home, _: {"disk": partial(_disk, home), "service": partial(_service, home)},
-    commands=["init", "doctor", "service", "keeping"],
+    commands=["keeping.init", "keeping.doctor", "keeping.service", "keeping.backup"],
 )

@@ -8,8 +8,8 @@ from ajar.features import memory
 from ajar.house.database import Database
 from simulation.scripted import play, write
 from simulation.stories import count, forget, found_in
+from tests.council.mail.test_recall import index_all
 from tests.council.story import cycle, has_said, thought
-from tests.council.test_recall import index_all
 
 MOTHS = [
     "Moths steer by the moon, so a lamp misleads them. " + "It is an old puzzle. " * 20,
@@ -93,7 +93,7 @@ async def test_a_forgotten_name_leaves_the_index_and_the_thought_is_still_found(
 
 
 async def test_a_house_from_before_the_indexes_is_indexed_in_the_background(home):
-    with zipfile.ZipFile(Path(__file__).parents[1] / "fixtures" / "format-8.zip") as archive:
+    with zipfile.ZipFile(Path(__file__).parents[2] / "fixtures" / "format-8.zip") as archive:
         archive.extractall(home.folder)
     async with Database.open(home.database_file) as db:
         holding = [f"{x.name}_index WHERE {x.name}_index MATCH 'kettle'" for x in memory.INDEXES]

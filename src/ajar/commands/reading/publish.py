@@ -14,7 +14,6 @@ app = typer.Typer()
 
 @command(app)
 async def publish(
-    context: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it is missing.")],
 ) -> None:
     """Write the public audit and wiring pages, as a static site."""
@@ -22,7 +21,7 @@ async def publish(
     from ajar.pages.folder import check, write
 
     check(folder, site.PAGES)  # now, since an old record takes minutes to verify
-    async with opened(context) as (home, settings, db), db.read() as tx:
+    async with opened() as (home, settings, db), db.read() as tx:
         found = await account.gather(tx, home, settings)
     write(folder, site.render(found))
     print_text(f"Wrote {' and '.join(site.PAGES)} in {folder}.")

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import typer
 
-from ajar.commands.common import Json, command, home_of, print_json, print_table
+from ajar.commands.common import Json, chosen_home, command, print_json, print_table
 from ajar.house.errors import AjarError
 from ajar.upkeep.health_check import Finding
 
@@ -12,11 +12,11 @@ app = typer.Typer()
 
 
 @command(app)
-async def doctor(context: typer.Context, as_json: Json = False) -> None:
+async def doctor(as_json: Json = False) -> None:
     """Knock on every door, and check the models, Discord, the disk and the service."""
     from ajar.startup.doctor import examine
 
-    report(await examine(home_of(context)), as_json)
+    report(await examine(chosen_home()), as_json)
 
 
 def report(checks: list[Finding], as_json: bool) -> None:

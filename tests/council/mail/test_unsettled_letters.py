@@ -7,9 +7,9 @@ from ajar.house.settings import Settings
 from ajar.mailbox import intake
 from ajar.mailbox.letter import Address
 from simulation.scripted import play, write
+from tests.council.mail.test_mail import LONG
 from tests.council.story import DOWN, asked, dial_options, do, in_turn, letters, rows, thought
-from tests.council.test_mail import LONG
-from tests.council.test_recovery import restarts
+from tests.council.turn.test_recovery import restarts
 
 BODIES = "SELECT state, body FROM letters JOIN letter_bodies ON letter = id ORDER BY id"
 

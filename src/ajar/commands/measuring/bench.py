@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ajar.commands.common import Json, command, home_of, print_json, print_table, print_text
+from ajar.commands.common import Json, chosen_home, command, print_json, print_table, print_text
 from ajar.features import checked_settings
 
 app = typer.Typer()
@@ -13,7 +13,6 @@ app = typer.Typer()
 
 @command(app)
 async def bench(
-    context: typer.Context,
     peer_url: Annotated[
         str | None, typer.Option(help="A llama-server that runs the same model file.")
     ] = None,
@@ -22,7 +21,7 @@ async def bench(
     """Time a deep cycle's work on our engine and on the baselines."""
     from ajar.probes.bench import bench
 
-    home = home_of(context)
+    home = chosen_home()
     took = await bench(home, checked_settings(home), peer_url)
     if as_json:
         print_json(asdict(took))

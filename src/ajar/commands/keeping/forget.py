@@ -16,7 +16,6 @@ app = typer.Typer()
 
 @command(app)
 async def forget(
-    context: typer.Context,
     sender: Annotated[str, typer.Argument(help="A name, a Discord id or a sender's id.")],
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
@@ -24,7 +23,7 @@ async def forget(
     from ajar.upkeep.forgetting import carry_out, identify
     from ajar.upkeep.service import is_running
 
-    async with opened(context) as (home, _, db):
+    async with opened() as (home, _, db):
         await carry_out(home, db, running=is_running(home))  # whatever was left unfinished
         async with db.read() as tx:
             sender_id = await identify(tx, sender)

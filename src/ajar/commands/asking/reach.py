@@ -22,7 +22,6 @@ app = typer.Typer(
 
 @app.command()
 def preview(
-    context: typer.Context,
     model: Annotated[str, typer.Option(help="The name of a model on a server, from ajar.toml.")],
     query: Annotated[str, typer.Option(help="The question.")],
     evidence: Annotated[
@@ -39,7 +38,7 @@ def preview(
     request = Request.of(model, query, evidence=evidence, search=search)
 
     async def run() -> Card:
-        async with opened(context) as (home, _, db):
+        async with opened() as (home, _, db):
             return await route_of(home, db).preview(_caller(), request)
 
     card = asyncio.run(run())
@@ -52,7 +51,6 @@ def preview(
 
 @app.command()
 def approve(
-    context: typer.Context,
     card: Annotated[str, typer.Argument(help="The card that a preview gave.")],
     as_json: Json = False,
 ) -> None:
@@ -60,7 +58,7 @@ def approve(
     from ajar.reach.setup import route_of
 
     async def run() -> Draft:
-        async with opened(context) as (home, _, db):
+        async with opened() as (home, _, db):
             return await route_of(home, db).approve(_caller(), card.strip())
 
     draft = asyncio.run(run())

@@ -10,7 +10,7 @@ from typing import Annotated, Any, TextIO
 
 import typer
 
-from ajar.commands.common import command, home_of
+from ajar.commands.common import chosen_home, command
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,6 @@ def _lossy(stream: TextIO) -> TextIO:
 
 @command(app)
 async def run(
-    context: typer.Context,
     turns: Annotated[
         int | None, typer.Option(min=0, help="Stop after this many more steering turns.")
     ] = None,
@@ -49,7 +48,7 @@ async def run(
 
     sys.stdout, sys.stderr = _lossy(sys.stdout), _lossy(sys.stderr)
     house = asyncio.create_task(
-        run_house(home_of(context), Plan(turns, cycles, not no_wait, doors=[TerminalDoor()]))
+        run_house(chosen_home(), Plan(turns, cycles, not no_wait, doors=[TerminalDoor()]))
     )
 
     def stop() -> None:

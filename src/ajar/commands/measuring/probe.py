@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from ajar.commands import probe_wake
-from ajar.commands.common import Json, command, home_of, print_json, print_table
-from ajar.commands.doctor import report
+from ajar.commands.common import Json, chosen_home, command, print_json, print_table
+from ajar.commands.keeping.doctor import report
+from ajar.commands.measuring import probe_wake
 from ajar.council.seats import EXECUTIVE
 from ajar.features import checked_settings
 from ajar.house.audit.outcomes import name_of
@@ -23,7 +23,6 @@ app.command()(probe_wake.sweep)
 
 @command(app)
 async def dial(
-    context: typer.Context,
     cases: Annotated[
         Path | None, typer.Option(help='JSON Lines of {"wish", "channel"}, and "verb".')
     ] = None,
@@ -40,7 +39,7 @@ async def dial(
     from ajar.probes import dial, scratch_house
     from ajar.probes.cases import read_cases
 
-    home = home_of(context)
+    home = chosen_home()
     settings = checked_settings(home)
     wishes = read_cases(cases or dial.WISHES, dial.Case, dial.EXAMPLE)
     results = []
@@ -86,7 +85,6 @@ async def dial(
 
 @command(app)
 async def model(
-    context: typer.Context,
     name: Annotated[
         str | None, typer.Argument(help="A model in ajar.toml. The executive's by default.")
     ] = None,
@@ -95,7 +93,7 @@ async def model(
     """Try a model on a reply, the dial, a tool call and its context, in a scratch house."""
     from ajar.probes import model, scratch_house
 
-    home = home_of(context)
+    home = chosen_home()
     settings = checked_settings(home)
     if name is not None:
         if name not in settings.models:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ajar.commands.common import home_of
+from ajar.commands.common import chosen_home
 from ajar.features import checked_settings
 from ajar.upkeep import service
 
@@ -16,13 +16,12 @@ app = typer.Typer(name="service", help="Keep the house running across reboots.")
 
 @app.command()
 def install(
-    context: typer.Context,
     only_print: Annotated[
         bool, typer.Option("--print", help="Print the service's file, and change nothing.")
     ] = False,
 ) -> None:
     """Install, enable and start a systemd user unit, or on macOS a launchd agent."""
-    home = home_of(context)
+    home = chosen_home()
     keys = {name for model in checked_settings(home).models.values() if (name := model.key_name)}
     for name in sorted(keys | {"DISCORD_TOKEN"}):
         if os.environ.get(name):
@@ -45,8 +44,8 @@ def install(
 
 
 @app.command()
-def uninstall(context: typer.Context) -> None:
+def uninstall() -> None:
     """Stop the service and remove it. The house's folder stays."""
-    unit = service.service_of(home_of(context))
+    unit = service.service_of(chosen_home())
     service.uninstall(unit)
     print(f"{unit.file} is removed.")

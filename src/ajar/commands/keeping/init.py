@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ajar.commands.common import home_of
+from ajar.commands.common import chosen_home
 from ajar.house.errors import AjarError, UsageError
 from ajar.house.home import Home
 from ajar.house.settings.models import DEFAULT_REPO
@@ -19,11 +19,10 @@ _SERVER = "http://attic.local:8080/v1"
 
 @app.command()
 def init(
-    context: typer.Context,
     yes: Annotated[bool, typer.Option("--yes", help="Ask nothing; take each default.")] = False,
 ) -> None:
     """Set a house up: a model or a server, a Discord token, the invite link."""
-    home = home_of(context)
+    home = chosen_home()
     asking = not yes
     if home.settings_file.exists():
         print(f"{home.settings_file} is kept as it is.")

@@ -27,7 +27,6 @@ _WITHOUT_TEXT = {
 
 @command(app)
 async def wake(
-    context: typer.Context,
     resident: Annotated[str, typer.Option(help="Who wakes.")] = "sage",
     say: Annotated[str, typer.Option(help="Something to say to her in this wake.")] = "",
     as_json: Json = False,
@@ -41,7 +40,7 @@ async def wake(
 
     if len(say) > SAID_CHARACTERS:
         raise UsageError(f"--say takes at most {SAID_CHARACTERS:,} characters.")
-    async with opened(context) as (home, settings, db):
+    async with opened() as (home, settings, db):
         key = consults.resident_named(settings, resident)
         if key == COUNCIL:
             raise UsageError(f"{settings.council.name} has turns, not wakes. Send her a letter.")

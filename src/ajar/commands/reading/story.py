@@ -10,9 +10,9 @@ app = typer.Typer()
 
 
 @command(app)
-async def story(context: typer.Context, since: Since = None, as_json: Json = False) -> None:
+async def story(since: Since = None, as_json: Json = False) -> None:
     """Read her seeds, answers and diary pages, and the residents' posts, oldest first."""
-    async with opened(context) as (_, settings, db), db.read() as tx:
+    async with opened() as (_, settings, db), db.read() as tx:
         told = await stories.since(tx, settings, start_of_span(since, tx.now))
     if as_json:
         print_json([vars(one) | {"at": iso(one.at)} for one in told])

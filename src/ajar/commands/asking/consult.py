@@ -14,7 +14,6 @@ app = typer.Typer()
 
 @command(app)
 async def consult(
-    context: typer.Context,
     who: Annotated[str | None, typer.Argument(help="Nova, Sage or another resident.")] = None,
     evidence: Annotated[str, typer.Argument(help="What you have seen, with no verdict.")] = "",
     about: Annotated[str, typer.Option(help="model, prompts or wake-shape.")] = "",
@@ -26,7 +25,7 @@ async def consult(
 
     if who is None and (about or by):
         raise UsageError("Say whom to consult, and give the evidence.")
-    async with opened(context) as (_, settings, db), db.write() as tx:
+    async with opened() as (_, settings, db), db.write() as tx:
         told = who is not None and await consults.ask(tx, settings, who, about, evidence, by)
         listed = await consults.listed(tx, settings)
     if as_json:

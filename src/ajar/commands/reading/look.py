@@ -17,11 +17,11 @@ app = typer.Typer()
 
 
 @command(app)
-async def status(context: typer.Context, as_json: Json = False) -> None:
+async def status(as_json: Json = False) -> None:
     """Show her seed, last turn and cycle, mail, mutes, adapter and alarms."""
     from ajar.upkeep.service import is_running
 
-    async with opened(context) as (home, settings, db), db.read() as tx:
+    async with opened() as (home, settings, db), db.read() as tx:
         now = await gather(tx, settings)
     if as_json:
         print_json(asdict(now))
@@ -32,7 +32,6 @@ async def status(context: typer.Context, as_json: Json = False) -> None:
 
 @command(app)
 async def why(
-    context: typer.Context,
     turn: Annotated[int, typer.Argument(help="The number of the turn.")],
     cycle: Annotated[bool, typer.Option("--cycle", help="The number is a deep cycle's.")] = False,
     wake: Annotated[bool, typer.Option("--wake", help="The number is a wake's.")] = False,
@@ -41,7 +40,7 @@ async def why(
     """Show a turn's exact prompts, raw output, outcome and second look."""
     if cycle and wake:
         raise UsageError("Give --cycle or --wake, not both.")
-    async with opened(context) as (_, _, db), db.read() as tx:
+    async with opened() as (_, _, db), db.read() as tx:
         known = await explain(tx, Occasion("cycle" if cycle else "wake" if wake else "turn", turn))
     if as_json:
         print_json(known.as_json())
@@ -51,12 +50,11 @@ async def why(
 
 @command(app)
 async def trace(
-    context: typer.Context,
     phrase: Annotated[str, typer.Argument(help="Whole words, in their order.")],
     as_json: Json = False,
 ) -> None:
     """Find where a phrase first entered, and who wrote it."""
-    async with opened(context) as (_, _, db), db.read() as tx:
+    async with opened() as (_, _, db), db.read() as tx:
         sightings = await trace_phrase(tx, phrase)
     if as_json:
         print_json([asdict(sighting) for sighting in sightings])

@@ -15,13 +15,13 @@ app = typer.Typer()
 
 
 @command(app)
-async def bake(context: typer.Context, as_json: Json = False) -> None:
+async def bake(as_json: Json = False) -> None:
     """Train an adapter on her own words and leave it on the doorstep. Only she can seat it."""
     from ajar.features import learner
     from ajar.learner.adapters import file_of
     from ajar.learner.process import Priority
 
-    async with opened(context) as (home, settings, db):
+    async with opened() as (home, settings, db):
         with closing(_Bars()) as bars:
             low = Priority.BELOW_OTHER_SESSIONS
             baked = await learner.bake(home, settings, db, low, bars.show)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ajar.commands.common import Json, home_of, print_json, print_table, print_text
+from ajar.commands.common import Json, chosen_home, print_json, print_table, print_text
 from ajar.house.clock import iso
 from ajar.house.errors import AjarError, UsageError
 from ajar.senses import catalog
@@ -22,7 +22,6 @@ app = typer.Typer(name="sense", help="Take one reading from a sense.", no_args_i
 
 @app.command()
 def powerline(
-    context: typer.Context,
     file: Annotated[
         str | None,
         typer.Argument(help=f"A WAV file, a .cu8 capture or {RADIO}. By default, the house's."),
@@ -52,7 +51,7 @@ def powerline(
     if file and file != RADIO:
         reading = to_recording(Path(file), rate or CAPTURE_RATE, plot)
     else:
-        home = home_of(context)
+        home = chosen_home()
         settings = catalog.settings_of(home.settings())
         source = file or settings.powerline
         if source is None:

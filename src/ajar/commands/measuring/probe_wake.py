@@ -15,7 +15,6 @@ Repeats = Annotated[
 
 
 def wake(
-    context: typer.Context,
     model: Annotated[
         str | None, typer.Option(help="A model in ajar.toml, or a repository. Sage's by default.")
     ] = None,
@@ -23,11 +22,10 @@ def wake(
     as_json: Json = False,
 ) -> None:
     """Count tool calls in fresh wakes on one model, in the natural shape and the forced one."""
-    asyncio.run(_run(context, [model] if model else [], repeats, as_json, every=False))
+    asyncio.run(_run([model] if model else [], repeats, as_json, every=False))
 
 
 def sweep(
-    context: typer.Context,
     models: Annotated[
         list[str] | None,
         typer.Argument(help="Models or repositories. All in ajar.toml by default."),
@@ -36,15 +34,13 @@ def sweep(
     as_json: Json = False,
 ) -> None:
     """Run the wake probes over several models, one after another."""
-    asyncio.run(_run(context, models or [], repeats, as_json, every=True))
+    asyncio.run(_run(models or [], repeats, as_json, every=True))
 
 
-async def _run(
-    context: typer.Context, names: list[str], repeats: int, as_json: bool, *, every: bool
-) -> None:
+async def _run(names: list[str], repeats: int, as_json: bool, *, every: bool) -> None:
     from ajar.probes import wake_runs
 
-    async with opened(context) as (home, settings, db):
+    async with opened() as (home, settings, db):
         sage = settings.residents.get("sage")
         names = names or (list(settings.models) if every else [(sage and sage.model) or "default"])
         found = await wake_runs.sweep(home, settings, db, names, repeats)

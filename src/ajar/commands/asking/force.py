@@ -21,50 +21,47 @@ Why = Annotated[str, typer.Option(help="Your reason, which she can read.")]
 
 @command(forcing)
 async def seed(
-    context: typer.Context,
     text: Annotated[str, typer.Argument(help="The question for her next deep cycle.")],
     by: By,
     why: Why,
 ) -> None:
     """Replace her seed."""
-    async with opened(context) as (_, _, db), db.write() as tx:
+    async with opened() as (_, _, db), db.write() as tx:
         await force.replace_seed(tx, text, force.Signature(by, why))
     print("Her seed is replaced. The record and her house channel say so, under your name.")
 
 
 @command(forcing)
 async def withdraw(
-    context: typer.Context,
     sender: Annotated[str, typer.Argument(help="A sender's name or id, from `ajar letters`.")],
     by: By,
     why: Why,
 ) -> None:
     """Take a sender's waiting letters out of her mailbox."""
-    async with opened(context) as (_, _, db), db.write() as tx:
+    async with opened() as (_, _, db), db.write() as tx:
         sender_id = await shelf.sender_id_of(tx, sender)
         count = await force.withdraw_mail(tx, sender_id, force.Signature(by, why))
     print(f"{counted(count, 'letter')} withdrawn.")
 
 
 @command(app)
-async def pause(context: typer.Context, by: By, why: Why) -> None:
+async def pause(by: By, why: Why) -> None:
     """Stop her turns and cycles and all wakes, as force. Mail is still stored."""
-    async with opened(context) as (_, _, db), db.write() as tx:
+    async with opened() as (_, _, db), db.write() as tx:
         await force.pause(tx, force.Signature(by, why))
     print("She stops after the turn or stage in hand, and no resident posts, until `ajar resume`.")
 
 
 @command(app)
-async def resume(context: typer.Context, by: By) -> None:
+async def resume(by: By) -> None:
     """End a pause."""
-    async with opened(context) as (_, _, db), db.write() as tx:
+    async with opened() as (_, _, db), db.write() as tx:
         await force.resume(tx, by)
     print("The pause is over.")
 
 
 @command(app)
 async def block(
-    context: typer.Context,
     sender: Annotated[
         str | None,
         typer.Argument(help="A sender's name or id. Without one, the blocks are listed."),
@@ -78,7 +75,7 @@ async def block(
     """Refuse a sender's new letters and messages. Letters that wait stay."""
     if lift and sender is None:
         raise UsageError("Say whose block to lift. `ajar block` lists them.")
-    async with opened(context) as (_, _, db), db.write() as tx:
+    async with opened() as (_, _, db), db.write() as tx:
         if sender is not None:
             sender_id = await shelf.sender_id_of(tx, sender)
             await blocking.block(tx, sender_id, user_name() if by is None else by, blocked=not lift)

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from ajar import open_house
-from ajar.commands import probe
+from ajar.commands.measuring import probe
 from ajar.council.seats import SEATS
 from ajar.engines.llama.jobs import Speech
 from ajar.probes.bench import bench

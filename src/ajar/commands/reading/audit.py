@@ -24,7 +24,7 @@ async def audit(
     """Show the record, newest first."""
     if context.invoked_subcommand:
         return
-    async with opened(context) as (_, _, db), db.read() as tx:
+    async with opened() as (_, _, db), db.read() as tx:
         entries = await record.newest(tx, kind, limit, start_of_span(since, tx.now))
     if as_json:
         print_json([entry.flat() for entry in entries])
@@ -38,14 +38,13 @@ async def audit(
 
 @command(app)
 async def verify(
-    context: typer.Context,
     head: Annotated[
         str | None, typer.Option(help="A hash published earlier, which the chain must still hold.")
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Check the hash chain, and the prompts and outputs that it vouches for."""
-    async with opened(context) as (_, _, db), db.read() as tx:
+    async with opened() as (_, _, db), db.read() as tx:
         verified = await verify_record(tx, head and head.strip().lower())
     if as_json:
         print_json({"ok": True, **asdict(verified)})

@@ -15,7 +15,6 @@ app = typer.Typer()
 
 @command(app)
 async def send(
-    context: typer.Context,
     text: Annotated[str, typer.Argument(help="The letter, or - to read standard input.")],
     sender: Annotated[str, typer.Option("--from", help="The name on the envelope.")],
     is_open: Annotated[
@@ -24,7 +23,7 @@ async def send(
     as_json: Json = False,
 ) -> None:
     """Store a sealed letter."""
-    async with opened(context) as (home, settings, db):
+    async with opened() as (home, settings, db):
         if text == "-":
             text = _standard_input(settings.mail.max_characters)
         letter = await House(home, db).send(sender, text, open=is_open)
@@ -37,9 +36,9 @@ async def send(
 
 
 @command(app)
-async def letters(context: typer.Context, as_json: Json = False) -> None:
+async def letters(as_json: Json = False) -> None:
     """List the letters, without their bodies, and her replies."""
-    async with opened(context) as (home, _, db):
+    async with opened() as (home, _, db):
         found = await House(home, db).letters()
     if as_json:
         print_json(found)

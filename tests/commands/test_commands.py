@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 from typer.testing import CliRunner
 
-from ajar.commands import init
+from ajar.commands.keeping import init
 from ajar.house.errors import AjarError
 from ajar.house.settings.models import DEFAULT_REPO
 

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from ajar.commands.common import command, home_of, print_text
+from ajar.commands.common import chosen_home, command, print_text
 from ajar.house.database import Database, files
 from ajar.house.errors import AjarError
 from ajar.house.home import Home
@@ -23,13 +23,11 @@ app = typer.Typer()
 
 
 @command(app)
-async def backup(
-    context: typer.Context, file: Annotated[Path, typer.Argument(help="The zip file to write.")]
-) -> None:
+async def backup(file: Annotated[Path, typer.Argument(help="The zip file to write.")]) -> None:
     """Copy the house, running or not, into one file. It holds letters, but not `.env`."""
     from ajar.upkeep.backup import back_up
 
-    home = home_of(context)
+    home = chosen_home()
     async with _stoppable(f"{file} was not written."), _existing_house(home) as db:
         made = await back_up(home, db, file)
     print_text(f"{file} holds the house up to entry {made.entries:,} of its record, and verifies.")
@@ -37,7 +35,6 @@ async def backup(
 
 @command(app)
 async def restore(
-    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A file that `ajar backup` wrote.")],
     replace: Annotated[
         bool, typer.Option("--replace", help="Set aside the house that is there.")
@@ -46,7 +43,7 @@ async def restore(
     """Check a backup, erase from it what was erased since, and put it in the house's folder."""
     from ajar.upkeep.backup import restore as put_back
 
-    home = home_of(context)
+    home = chosen_home()
     async with _stoppable("Nothing was restored."):
         done = await put_back(home, file, replace=replace)
     print_text(
@@ -70,11 +67,11 @@ async def restore(
 
 
 @command(app)
-async def export(context: typer.Context) -> None:
+async def export() -> None:
     """Print every row of the database as JSON Lines, sealed letters included."""
     from ajar.upkeep.export import lines
 
-    async with _existing_house(home_of(context)) as db, db.read() as tx:
+    async with _existing_house(chosen_home()) as db, db.read() as tx:
         with suppress(OSError):  # it is another user's file, or its file system has no modes
             if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
                 os.fchmod(sys.stdout.fileno(), 0o600)

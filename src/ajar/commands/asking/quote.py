@@ -14,7 +14,6 @@ app = typer.Typer()
 
 @command(app)
 async def quote(
-    context: typer.Context,
     lines: Annotated[
         list[str] | None, typer.Argument(help="Her words, verbatim. With none, list the answers.")
     ] = None,
@@ -31,7 +30,7 @@ async def quote(
     decided = [number for number in (publish, withhold) if number is not None]
     if len(decided) + bool(lines) > 1:
         raise UsageError("Give lines, --publish or --withhold, and only one of them.")
-    async with opened(context) as (_, settings, db), db.write() as tx:
+    async with opened() as (_, settings, db), db.write() as tx:
         if lines:
             await quotes.request(tx, settings, lines, by)
         elif decided:

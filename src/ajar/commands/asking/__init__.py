@@ -1,0 +1,1 @@
+"""Commands that put something to Nova, a resident or a cloud model."""

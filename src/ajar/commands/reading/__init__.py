@@ -1,0 +1,1 @@
+"""Commands that read a house and change nothing in it."""
