@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+from ajar.council.seats import EXECUTIVE
 from ajar.house.database import Transaction
 from ajar.house.prompts import text_store
+from ajar.house.prompts.prompt import Block
+from ajar.house.prompts.write_paths import WritePath
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,11 @@ class Answered:
     at: float
     seed: str
     answer: str
+
+    @property
+    def conclusion(self) -> Block:
+        lead = "What you concluded in your last deep cycle:"
+        return Block(WritePath.CONCLUSION, EXECUTIVE, self.answer, lead, "quoted")
 
 
 async def begin(tx: Transaction, begun: Begun) -> int:

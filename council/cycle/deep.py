@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ajar.council import seed, wire
 from ajar.council.cycle import cycles
-from ajar.council.nova import Nova
+from ajar.council.cycle.cycles import Answered
+from ajar.council.nova import AS_SET, Nova
 from ajar.council.oversight import figures, refusals
 from ajar.council.seats import (
     EXECUTIVE,
@@ -19,6 +20,7 @@ from ajar.council.seats import (
 )
 from ajar.council.turn import opened
 from ajar.council.turn.opened import Opened
+from ajar.engines.engine import Sampling
 from ajar.engines.fitting import fitted, room_beside, shared
 from ajar.house.audit import calls, record
 from ajar.house.audit.calls import Occasion, Question
@@ -28,12 +30,17 @@ from ajar.house.privacy import forgetting
 from ajar.house.prompts.prompt import Block, Prompt, assistant, note, system, user
 from ajar.house.prompts.write_paths import WritePath
 
+EARLIER = 5
+"""The cycles whose answers and seeds count against repeats."""
+
 
 @dataclass(frozen=True)
 class Brief:
     """All that reaches a cycle from outside it."""
 
     seed: Block
+    earlier: list[Answered]
+    """Her last cycles, newest first. Of these, only the newest answer is in any prompt."""
     opened: list[Opened]
     transmission: Block | None
 
@@ -41,10 +48,10 @@ class Brief:
 async def deep_cycle(nova: Nova, between_stages: Callable[[], Awaitable[None]]) -> int:
     cycle, brief, erasures = await _begin(nova)
 
-    async def ask(seat: str, purpose: Purpose, prompt: Prompt) -> Outcome:
+    async def ask(seat: str, purpose: Purpose, prompt: Prompt, how: Sampling = AS_SET) -> Outcome:
         if await _is_overtaken(nova, cycle, erasures):
             return calls.INTERRUPTED
-        return await nova.speak(Question(cycle, seat, purpose, prompt))
+        return await nova.speak(Question(cycle, seat, purpose, prompt), how)
 
     async def stage(prompts: Mapping[str, Prompt], purpose: Purpose) -> dict[str, Outcome]:
         async with asyncio.TaskGroup() as group:
@@ -65,9 +72,11 @@ async def deep_cycle(nova: Nova, between_stages: Callable[[], Awaitable[None]]) 
     weave = await stage({WEAVER: seat_prompt(nova, WEAVER, brief, integrations)}, Purpose.WEAVE)
     await between_stages()
     asked = seat_prompt(nova, EXECUTIVE, brief, weave)
-    answer = await ask(EXECUTIVE, Purpose.ANSWER, asked)
+    answers = tuple(earlier.answer for earlier in brief.earlier)
+    answer = await ask(EXECUTIVE, Purpose.ANSWER, asked, Sampling(unlike=answers))
     if (words := words_of(answer)) is not None:
-        await ask(EXECUTIVE, Purpose.SEED, _seed_prompt(nova, asked, words))
+        seeds = Sampling(unlike=(brief.seed.text, *(earlier.seed for earlier in brief.earlier)))
+        await ask(EXECUTIVE, Purpose.SEED, _seed_prompt(nova, asked, words), seeds)
     await end_cycle(nova, cycle.number)
     return cycle.number
 
@@ -75,11 +84,16 @@ async def deep_cycle(nova: Nova, between_stages: Callable[[], Awaitable[None]]) 
 def seat_prompt(nova: Nova, seat: str, brief: Brief, heard: Mapping[str, Outcome]) -> Prompt:
     """The seat's own role comes last, so that all before it is read once for the whole stage."""
     engine = nova.seats[seat].engine
-    given = fitted(engine, brief.seed, engine.context // 12)
+    asked = fitted(engine, brief.seed, engine.context // 12)
+    given = list(asked)
     if seat in (*VOICES, EXECUTIVE):
+        for last in brief.earlier[:1]:
+            given += fitted(engine, last.conclusion, engine.context // 16)
         given += opened.within(engine, brief.opened, engine.context // 4)
     if seat in VOICES and brief.transmission:
         given += fitted(engine, brief.transmission, engine.context // 6)
+    if given != asked:  # or it answers what it read last
+        given += [replace(asked[0], lead="The question for this cycle, again:"), *asked[1:]]
     opening = system(nova.role("council"))
     role = [nova.role(f"roles/{seat}"), *([nova.role("speak")] if seat in VOICES else [])]
     room = room_beside(engine, (opening, user(*given, *role)))
@@ -107,6 +121,7 @@ async def _begin(nova: Nova) -> tuple[Occasion, Brief, int]:
     """Also returns how many people have been forgotten."""
     async with nova.db.write() as tx:
         her_seed = await seed.planted(tx, nova.settings)
+        earlier = await cycles.answered(tx, EARLIER)
         items = await opened.since_last_cycle(tx)
         sent = await wire.unanswered(tx, "council")
         begun = cycles.Begun(her_seed.id, items[0].id if items else 0, sent.id if sent else None)
@@ -114,7 +129,7 @@ async def _begin(nova: Nova) -> tuple[Occasion, Brief, int]:
         erasures = await forgetting.carried_out(tx)
     lead = "The executive sent the council this message, and waits for its answer:"
     block = Block(WritePath.TRANSMISSION, EXECUTIVE, sent.text, lead, "quoted") if sent else None
-    return cycle, Brief(her_seed.block, items, block), erasures
+    return cycle, Brief(her_seed.block, earlier, items, block), erasures
 
 
 async def _is_overtaken(nova: Nova, cycle: Occasion, erasures: int) -> bool:

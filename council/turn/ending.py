@@ -34,7 +34,7 @@ from ajar.house.prompts.write_paths import WritePath
 # Why a wish made no move, as the dial's call records it, and what she is told of that. The move is
 # not named, since a small model would take it up.
 _UNMET = {
-    "wanted": "The channel that you asked for had nothing. {others}What will you do instead?",
+    "wanted": "That channel has nothing for you, so nothing was opened.",
     "unconfirmed": "The house was not sure what you asked for, so it did nothing.",
     "unproven": "You may have asked for a lasting change. The house made none, because it has not "
     "been shown to understand your model well enough. The operators have been told.",
@@ -88,7 +88,7 @@ async def end_turn(nova: Nova, number: int) -> None:
 
         thought = _thought(made)
         said = words_of(thought.outcome) if thought else None
-        remark = _remark(number, scene, outcome, move, unmet)
+        remark = _remark(number, outcome, move, unmet)
         await turns.end(tx, number, name_of(outcome), said, None if failure else move, remark)
         ran = thought.provenance if thought else {}
         passed = isinstance(outcome, Passed | Refused) and not unmet
@@ -182,14 +182,10 @@ async def _own_up(tx: Transaction, turn: int, cause: str) -> None:
     await alarms.sound(tx, "move", f"The house could not carry out her move. {cause}")
 
 
-def _remark(
-    turn: int, scene: Scene, outcome: Outcome, move: Move | None, unmet: Mapping[str, str]
-) -> str | None:
+def _remark(turn: int, outcome: Outcome, move: Move | None, unmet: Mapping[str, str]) -> str | None:
     """What she is told in place of "you passed", when that would not be true."""
-    # By now the guide is far up her prompt, and she would go on asking for what is not on it.
-    others = f"These have something: {', '.join(scene.ready)}. " if scene.ready else ""
     for why in unmet:
-        return _UNMET[why].format(others=others)
+        return _UNMET[why]
     if isinstance(outcome, Spoke | Passed | Refused | Silent):
         return None
     if move:

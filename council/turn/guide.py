@@ -3,11 +3,13 @@
 import asyncio
 import hashlib
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ajar.council.nova import Nova
 from ajar.council.turn.moves import DELIVERING, MAILBOX, Move
 from ajar.engines.engine import Engine
+from ajar.house.audit.record import HOUSE
 from ajar.house.channel import (
     TASTE_CHARACTERS,
     Broken,
@@ -97,7 +99,11 @@ class Guide:
         return [move for line in self.lines for move in line.moves]
 
     def blocks(self, engine: Engine) -> list[Block]:
-        return [line.block(engine, engine.context // 4 // len(self.lines)) for line in self.lines]
+        absent = [x.name for x in self.lines if x.state == "not connected" and not x.muted]
+        tokens = engine.context // 4 // len(self.lines)
+        blocks = [line.block(engine, tokens) for line in self.lines if line.name not in absent]
+        shared = f"- not connected: {', '.join(absent)}."
+        return blocks + [Block(WritePath.TASTE, HOUSE, shared, form="unordered")] * bool(absent)
 
 
 async def read_guide(nova: Nova, shuffle: object) -> Guide:
@@ -109,8 +115,11 @@ async def read_guide(nova: Nova, shuffle: object) -> Guide:
         Line(channel.name, channel.about, seen, channel.name in silenced)
         for channel, seen in zip(nova.channels, contents, strict=True)
     ]
-    lines.sort(key=lambda line: hashlib.sha256(f"{shuffle} {line.name}".encode()).digest())
-    return Guide(tuple(lines))
+    return Guide(tuple(shuffled(lines, shuffle)))
+
+
+def shuffled(lines: Iterable[Line], shuffle: object) -> list[Line]:
+    return sorted(lines, key=lambda x: hashlib.sha256(f"{shuffle} {x.name}".encode()).digest())
 
 
 async def look_at(channel: Channel) -> Contents:

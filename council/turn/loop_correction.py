@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ajar.council.turn.turns import Past
+from ajar.council.turn.turns import RECALLED, Past
 from ajar.engines.engine import Sampling
 from ajar.house.audit import record
 from ajar.house.database import Transaction
@@ -17,7 +17,7 @@ LONGEST_RUN = 3
 
 
 def is_due(past: Sequence[Past]) -> bool:
-    thoughts = [turn.thought or "" for turn in past]
+    thoughts = [turn.thought or "" for turn in past[-RECALLED:]]
     looping = len(past) >= ALIKE_IN_A_ROW and all(
         thoughts[n] and echo(thoughts[n], thoughts[:n]) > ECHO for n in range(1 - ALIKE_IN_A_ROW, 0)
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 PASS = "PASS"
 MAILBOX = "mailbox"
+HISTORY = "history"
 WIRE = "wire"
 DELIVERING = ("OPEN", "SCAN", "SKIP")
 

@@ -18,6 +18,11 @@ from ajar.house.prompts.write_paths import WritePath
 
 # Asked apart from the channel: as one more name in the list, "none" wins every close call.
 PASSES, GOES_ON = "I pass", "the channel is"
+# A small model names some channel for any wish. These take the wishes that no real one serves.
+DECOYS = {
+    "pondering": "going on thinking, reflecting and exploring ideas by yourself",
+    "encyclopedia": "general knowledge, science, philosophy, animals, sport, music and pictures",
+}
 
 
 @dataclass(frozen=True)
@@ -27,12 +32,17 @@ class Naming:
     wish: str
 
     @property
+    def decoys(self) -> dict[str, str]:
+        real = {line.name for line in self.guide.lines}
+        return {name: about for name, about in DECOYS.items() if name not in real}
+
+    @property
     def prompt(self) -> Prompt:
         """The examples come first, so that only her wish is new in most turns."""
         nova, lines = self.nova, self.guide.lines
         special = [(x, {_word(m): does for m, does in x.special_moves.items()}) for x in lines]
         start = system(nova.role("naming")), *nova.examples("naming_examples")
-        channels = nova.frame("channels", lines=special)
+        channels = nova.frame("channels", lines=special, decoys=self.decoys)
         said = Block(WritePath.THOUGHTS, EXECUTIVE, self.wish, form="quoted")
         room = room_beside(nova.executive, (*start, user(channels))) + nova.executive.context // 6
         asked = user(channels, *fitted(nova.executive, said, room))
@@ -61,15 +71,19 @@ class Naming:
         if whether.choice == PASSES:
             return ended(asked, whether, PASS)
         names = [line.name for line in self.guide.lines]
-        channel = await engine.choose(so_far(want=want.raw, so=GOES_ON), names, "channel")
+        asked = so_far(want=want.raw, so=GOES_ON)
+        channel = await engine.choose(asked, [*names, *self.decoys], "channel")
         if isinstance(channel, Fault):
             return channel
+        odds |= channel.odds
+        if channel.raw in self.decoys:
+            return ended(asked, channel, PASS)
         moves = _moves_by_word(self.guide[channel.raw])
         asked = so_far(want=want.raw, so=GOES_ON, channel=channel.raw)
         verb = await engine.choose(asked, list(moves), "dial")
         if isinstance(verb, Fault):
             return verb
-        odds |= {**channel.odds, **{str(moves[word]): p for word, p in verb.odds.items()}}
+        odds |= {str(moves[word]): p for word, p in verb.odds.items()}
         return ended(asked, verb, str(moves[verb.raw]))
 
 

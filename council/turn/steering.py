@@ -1,18 +1,21 @@
 """The steering turn: the executive alone reads the guide, says what she wants, turns the dial."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import partial
 
 from ajar.council import seed, wire
 from ajar.council.cycle import cycles
 from ajar.council.mail import replying
 from ajar.council.nova import AS_SET, Nova
 from ajar.council.seats import EXECUTIVE
-from ajar.council.turn import loop_correction, proof, turns
+from ajar.council.turn import loop_correction, opened, proof, turns
 from ajar.council.turn.delivery import Cursor, Delivery, cursor_of, deliver
 from ajar.council.turn.dial import turn_dial
 from ajar.council.turn.ending import after_reading, end_turn
-from ajar.council.turn.guide import Guide, read_guide
-from ajar.council.turn.moves import DELIVERING, MAILBOX, PASS, Move
+from ajar.council.turn.guide import Guide, read_guide, shuffled
+from ajar.council.turn.moves import DELIVERING, HISTORY, MAILBOX, PASS, Move
 from ajar.council.turn.turns import Past, Scene
 from ajar.engines.engine import MESSAGE_TOKENS
 from ajar.engines.fitting import fitted, room_beside, shared
@@ -23,13 +26,17 @@ from ajar.house.prompts.prompt import Block, Prompt, assistant, cost, note, syst
 from ajar.house.prompts.write_paths import WritePath
 from ajar.mailbox.envelope import waiting_count
 
+LATELY = 5
+"""For so many turns, a thought counts against repeats and a channel counts as just read."""
+
 
 async def steering_turn(nova: Nova) -> int:
     async with nova.db.write(synced=False) as tx:
         turn = Occasion("turn", await turns.begin(tx))
         await wire.give_up_waiting(tx, nova.settings)
-        past = await turns.latest(tx)
+        past = await turns.latest(tx, LATELY)
         her_seed = (await seed.planted(tx, nova.settings)).block
+        concluded = [cycle.conclusion for cycle in await cycles.answered(tx, 1)]
         shuffle = await cycles.count(tx)
     asked = past[-1].move if past else None
 
@@ -42,28 +49,33 @@ async def steering_turn(nova: Nova) -> int:
 
     async with nova.db.read() as tx:
         waiting = await waiting_count(tx)
+        had = {item.block.text for item in await opened.lately(tx)}
         cursor = await cursor_of(tx, asked.channel) if asked else Cursor()
     guide = await read_guide(nova, shuffle)
     corrected = loop_correction.is_due(past)
+    engine = nova.executive
+    ask = _ask(nova, turn.number, past, _unread(guide, turn.number, past, had))
+    known = [part for one in concluded for part in fitted(engine, one, engine.context // 16)]
+    prompt_with = partial(steering_prompt, nova, guide, her_seed, ask=ask)
     recalled = _recall(nova, past, thoughts=not corrected)
     delivery = Delivery(done)
     if asked and asked.verb in DELIVERING and not asked.reads_mail:
         line = guide[asked.channel]
-        room = room_beside(nova.executive, steering_prompt(nova, guide, her_seed, recalled))
-        if room < nova.executive.context // 5:  # what she asked for comes before old thoughts
-            recalled = _recall(nova, past, thoughts=False)
-            room = room_beside(nova.executive, steering_prompt(nova, guide, her_seed, recalled))
-        delivery = deliver(nova.executive, asked, line, cursor, room)
+        if room_beside(engine, prompt_with(recalled, known)) < engine.context // 5:
+            # What she asked for comes before old thoughts.
+            recalled, known = _recall(nova, past[-1:], thoughts=False), []
+        room = room_beside(engine, prompt_with(recalled, known))
+        delivery = deliver(engine, asked, line, cursor, room)
         if isinstance(line.contents, Broken):
             failure = f"{asked} could not be delivered: {line.contents.cause}"
-    prompt = steering_prompt(nova, guide, her_seed, [*recalled, *delivery.blocks])
+    prompt = prompt_with([*recalled, *delivery.blocks], known)
 
     async with nova.db.write(synced=False) as tx:
         scene = _scene(guide, waiting, asked, delivery, failure)
         await turns.set_scene(tx, turn.number, scene, corrected=corrected)
         if corrected:
             await loop_correction.log(tx, turn.number, past)
-    sampling = loop_correction.LOOSER if corrected else AS_SET
+    sampling = replace(loop_correction.LOOSER if corrected else AS_SET, unlike=_said(guide, past))
     thought = await nova.speak(Question(turn, EXECUTIVE, Purpose.THOUGHT, prompt), sampling)
     guide = await after_reading(nova, turn.number, guide)
     await turn_dial(nova, turn, prompt, thought, guide, proven=await proof.is_proven(nova))
@@ -71,38 +83,76 @@ async def steering_turn(nova: Nova) -> int:
     return turn.number
 
 
-def steering_prompt(nova: Nova, guide: Guide, her_seed: Block, lately: Sequence[Block]) -> Prompt:
+def steering_prompt(
+    nova: Nova,
+    guide: Guide,
+    her_seed: Block,
+    lately: Sequence[Block],
+    concluded: Sequence[Block] = (),
+    ask: Block | None = None,
+) -> Prompt:
     """What changes least comes first, so that the next turn finds it cached.
 
     Her last thoughts are her side of a conversation. Quoted back to her in one message, they make
     a small model go on with the page, guide and all.
     """
-    engine, ask = nova.executive, nova.frame("think")
+    engine = nova.executive
     messages = [system(nova.role("nova"))]
     given = [
-        *fitted(engine, her_seed, engine.context // 12),
         nova.frame("guide"),
         *guide.blocks(engine),
         note("That is the end of your guide."),
+        *concluded,
+        *fitted(engine, her_seed, engine.context // 12),
     ]
     for block in lately:
         if block.path is WritePath.THOUGHTS:
-            messages += user(*given, ask), assistant(block)
+            messages += user(*given), assistant(block)
             given = []
         else:
             given.append(block)
-    return *messages, user(*given, ask)
+    return *messages, user(*given, ask or _ask(nova, 0, []))
+
+
+def _ask(nova: Nova, turn: int, past: Sequence[Past], unread: Sequence[str] = ()) -> Block:
+    move = next((earlier.move for earlier in past if earlier.id == turn - 1), None)
+    just_read = bool(move and move.verb in DELIVERING and not move.reads_mail)
+    return nova.frame("think", turn=turn, just_read=just_read, unread=unread)
+
+
+def _unread(guide: Guide, turn: int, past: Sequence[Past], had: Collection[str]) -> list[str]:
+    """The channels whose newest item she has not had, but for those that she just asked for.
+
+    By the question the guide is far up her prompt, and a small model asks for what is not on it.
+    """
+    asked = {x.move.channel for x in past if x.move and x.move.verb in DELIVERING}
+    return [
+        line.name
+        for line in shuffled(guide.lines, turn)
+        if isinstance(line.contents, Ready)
+        and not (line.muted or line.name in (HISTORY, *asked))
+        and any(item.text not in had for item in line.contents.items[:1])
+    ]
+
+
+def _said(guide: Guide, past: Sequence[Past]) -> tuple[str, ...]:
+    """Her last thoughts, cut at each channel's name so that no channel is made less likely."""
+    names = re.compile("|".join(rf"\s*\b{re.escape(line.name)}\b" for line in guide.lines), re.I)
+    return tuple(part for x in past if x.thought for part in names.split(x.thought))
 
 
 def _recall(nova: Nova, past: Sequence[Past], *, thoughts: bool) -> list[Block]:
-    """Her last two to four turns, as many as fit. A window that slid by one is never cached."""
+    """Her last one to four turns, as many as fit. A window that slid by one is never cached."""
     engine = nova.executive
-    window = past[-(2 + past[-1].id % (turns.RECALLED - 1)) :] if past else []
-    shown = [_told(turn, thoughts=thoughts) for turn in loop_correction.since_correction(window)]
-    asking = cost(engine, nova.frame("think")) + 2 * MESSAGE_TOKENS if thoughts else 0
+    window = past[-(1 + (past[-1].id - 1) % turns.RECALLED) :] if past else []
+    shown = [
+        [_ask(nova, turn.id, past)] * bool(thoughts and turn.thought)
+        + _told(turn, thoughts=thoughts)
+        for turn in loop_correction.since_correction(window)
+    ]
     while True:
         blocks = [block for turn in shown for block in turn]
-        room = engine.context // 6 - asking * len(shown)
+        room = engine.context // 6 - 2 * MESSAGE_TOKENS * len(shown)
         if len(shown) <= 1 or cost(engine, *blocks) <= room:
             return shared(engine, blocks, room)
         del shown[0]

@@ -116,6 +116,20 @@ async def test_what_she_opened_reaches_the_voices_and_executive_of_one_cycle(her
     assert not any(x.by("opened") for x in await asked(db, cycle=2))
 
 
+async def test_the_voices_and_the_executive_know_her_last_conclusion(her, db):
+    for _ in range(3):
+        await cycle(her)
+    got = {x.call.seat: x.by("conclusion") for x in await asked(db, cycle=3) if x.by("conclusion")}
+    assert got == {seat: ["<executive answer 2>"] for seat in (*VOICES, "executive")}
+
+
+async def test_a_new_seed_is_steered_away_from_her_last_ones(her, actor):
+    for _ in range(3):
+        await cycle(her)
+    first = her.settings.council.first_seed
+    assert actor.samplings[-1].unlike == ("<executive seed 2>", "<executive seed 1>", first)
+
+
 async def test_nothing_else_reaches_a_cycle(her, db):
     await play(her, "PASS", "PASS")
     await cycle(her)

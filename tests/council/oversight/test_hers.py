@@ -8,7 +8,6 @@ import pytest
 
 from ajar.council import seed
 from ajar.council.oversight import force, quotes
-from ajar.engines.engine import Sampling
 from ajar.house.errors import AjarError, UsageError
 from ajar.house.prompts.prompt import Block
 from ajar.house.prompts.write_paths import WritePath
@@ -144,10 +143,10 @@ async def test_a_correction_is_bounded_logged_and_ends_with_the_loop(her, actor,
     actor.parts.clear()
     await play(her, *["PASS"] * 3)
 
-    corrected = [n for n, sampling in enumerate(actor.samplings, 1) if sampling != Sampling()]
+    corrected = [n for n, sampling in enumerate(actor.samplings, 1) if sampling.warmer]
     assert corrected == [4, 5, 6, 8, 9]
     assert [entry["turn"] for entry in await entries(db, "container")] == corrected
-    assert {actor.samplings[n - 1] for n in corrected} == {Sampling(0.2, 0.4)}
+    assert {(x.warmer, x.presence_penalty) for x in actor.samplings} == {(0, 0), (0.2, 0.4)}
 
 
 async def test_a_correction_takes_history_away_and_adds_no_word(her, actor, db):
@@ -156,7 +155,7 @@ async def test_a_correction_takes_history_away_and_adds_no_word(her, actor, db):
     corrected, plain = await thought(db, 6), await thought(db, 7)
     assert corrected.by("thoughts") == [] and plain.by("thoughts")
     for path in ("role", "frame", "first_seed"):
-        assert set(corrected.by(path)) == set(plain.by(path))
+        assert set(corrected.by(path)) <= set(plain.by(path))
     assert await rows(db, "SELECT count(DISTINCT thought) FROM turns") == [(1,)]
 
 

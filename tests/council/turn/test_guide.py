@@ -1,8 +1,21 @@
+from itertools import pairwise
+from re import findall
+
 import pytest
 
 from ajar.house.channel import Broken, Empty, NotConnected
 from simulation.scripted import play, write
-from tests.council.story import DOWN, asked, awake, cycle, dial_options, entries, thought
+from tests.council.story import (
+    DOWN,
+    Shelf,
+    asked,
+    awake,
+    cast,
+    cycle,
+    dial_options,
+    entries,
+    thought,
+)
 
 
 async def got(her, move):
@@ -29,7 +42,6 @@ async def test_the_guide_has_a_taste_of_each_channel_and_no_item(her, weather, d
     ("contents", "says"),
     [
         (Empty(), "empty"),
-        (NotConnected("set a latitude"), "not connected"),
         (Broken("the feed is HTML"), "the feed is HTML"),
         (OSError("the disk is gone"), "the disk is gone"),
     ],
@@ -40,6 +52,15 @@ async def test_a_channel_that_cannot_open_says_why_and_is_off_the_dial(
     weather.contents = contents
     assert says in await line_of(her, "weather")
     assert "OPEN weather" not in her.executive.options[-1]
+
+
+async def test_channels_that_are_not_connected_share_one_line(her_db, home, actor):
+    absent = [Shelf(name, NotConnected("set a latitude")) for name in ("sky", "weather")]
+    her = cast(her_db, home, actor, *absent)
+    lines = (await thought(her_db, await play(her, "PASS"))).by("taste")
+    (line,) = [line for line in lines if "sky" in line or "weather" in line]
+    assert all(word in line for word in ("not connected", "sky", "weather"))
+    assert "OPEN sky" not in actor.options[-1]
 
 
 async def test_the_dial_is_part_of_every_one_of_45_turns(her, actor, db):
@@ -136,3 +157,34 @@ async def test_a_turn_holds_her_seed_and_only_her_last_few_thoughts_and_moves(he
     assert prompt.by("first_seed") == [her.settings.council.first_seed]
     assert 1 <= len(prompt.by("thoughts")) <= 4 and prompt.by("thoughts")[-1] == "thought11"
     assert "SCAN weather" in prompt.by("dial")[-1]
+
+
+async def test_a_turn_holds_her_last_conclusion_and_no_earlier_one(her, actor, db):
+    actor.at("answer", lambda question: f"conclusion{question.occasion.number}")
+    await cycle(her)
+    await cycle(her)
+    assert (await thought(db, await play(her, "PASS"))).by("conclusion") == ["conclusion2"]
+
+
+async def test_while_the_guide_stays_the_same_most_prompts_only_grow(her, db):
+    await play(her, *["PASS"] * 12)
+    texts = [x.text for x in await asked(db, "thought")][4:]  # `history` is ready by then
+    assert sum(after.startswith(before) for before, after in pairwise(texts)) >= 5
+
+
+async def test_the_question_names_the_mailbox_by_the_same_rule_as_any_channel(her, db):
+    async def named(*moves):
+        question = (await thought(db, await play(her, *moves))).blocks[-1].text
+        return sorted({"mailbox", "weather"} & set(findall(r"\w+", question)), key=question.index)
+
+    assert await named("PASS") == ["weather"]
+    await write(db, "Ada", "Hello.")
+    assert len({tuple(await named("PASS")) for _ in range(8)}) == 2, "neither always comes first"
+    assert await named("SCAN weather", "PASS") == ["mailbox"]
+    assert await named("MUTE mailbox", "PASS") == []
+
+
+async def test_her_last_phrases_are_made_less_likely_but_no_channels_name_is(her, actor):
+    actor.at("thought", "Rain is odd. I will open the Mailbox now.")
+    await play(her, "PASS", "PASS")
+    assert [x.unlike for x in actor.samplings] == [(), ("Rain is odd. I will open the", " now.")]

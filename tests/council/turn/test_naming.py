@@ -81,10 +81,10 @@ async def test_a_wish_for_an_empty_channel_becomes_no_other_move(her, db, weathe
     assert await verdicts(db) == [("turn", "starved")]
 
 
-async def test_after_a_wish_for_an_empty_channel_she_is_told_which_are_ready(her, db):
+async def test_after_a_wish_for_an_empty_channel_she_is_told_so(her, db):
     await names(her, "offers", "open")
     await names(her)
-    assert "had nothing. These have something: weather. What" in (await thought(db, 2)).text
+    assert "That channel has nothing" in (await thought(db, 2)).text
 
 
 async def test_silence_is_not_put_to_the_dial(her, db, actor):
