@@ -49,9 +49,18 @@ async def recall(
 
 async def _scopes(tx: Transaction, letter: Letter) -> dict[str, int]:
     """By place: in private all of the sender's, and in public only the one that they write in."""
-    if letter.private:
-        query = "SELECT place, min(id) FROM letters WHERE sender_id = ?1 GROUP BY place"
-        return dict(map(tuple, await tx.rows(query, letter.sender_id)))
-    query = "SELECT min(id) FROM letters WHERE sender_id = ? AND place = ?"
-    first = await tx.value(query, letter.sender_id, letter.place)
-    return {letter.place: first} if first else {}
+    # It steps from place to place, where GROUP BY would read every letter.
+    rows = await tx.rows(
+        """
+        WITH RECURSIVE places (name) AS (
+            SELECT iif(?3, (SELECT min(place) FROM letters WHERE sender_id = ?1), ?2)
+            UNION ALL SELECT (SELECT min(place) FROM letters WHERE sender_id = ?1 AND place > name)
+            FROM places WHERE ?3 AND name NOT NULL
+        )
+        SELECT name, (SELECT min(id) FROM letters WHERE sender_id = ?1 AND place = name) FROM places
+        """,
+        letter.sender_id,
+        letter.place,
+        letter.private,
+    )
+    return {place: first for place, first in rows if first}

@@ -154,7 +154,7 @@ async def test_erasing_leaves_no_entry_and_no_stump_of_a_word(home, db, nova, sc
     await play(nova, "OPEN mailbox", "PASS")
     await exchange(nova, "zqkept", sender="Bob")
     await index_all(db)
-    assert await count(db, "recall_index WHERE recall_index MATCH 'zqruns'")
+    assert await count(db, "recall_index WHERE recall_index MATCH '\"1#zqruns\"'")
     if how == "forget":
         await forget(home, db, "terminal:Ada")
     else:
@@ -177,7 +177,7 @@ async def test_a_vector_is_not_stored_for_words_that_were_struck_meanwhile(db, n
     await recall.INDEX.add_meaning(db, slowly)
     assert await count(db, f"recall_search WHERE key % 2 = 0 AND stage = {HAS_MEANING}") == 1
     assert await count(db, f"recall_search WHERE key % 2 = 1 AND stage = {HAS_WORDS}") == 1
-    assert not await count(db, "recall_index WHERE recall_index MATCH 'zqsecret'")
+    assert not await count(db, "recall_index WHERE words LIKE '%zqsecret%'")
 
 
 async def test_doctor_says_when_words_alone_serve_and_why(home, monkeypatch, tmp_path):

@@ -2,7 +2,8 @@
 
 An index named `x` is two tables. `x_search` has an entry for each text, under a key and a scope
 of its owner's choosing. The owner's triggers add an entry, reset its stage when the text changes,
-and delete it with the text. `x_index` is an FTS5 table with the words of each passage.
+and delete it with the text. `x_index` is an FTS5 table with the words of each passage, each
+spelt `scope#word`, so that a search finds no word of another scope.
 """
 
 import json
@@ -75,19 +76,17 @@ class Index:
         async with db.write(synced=False) as tx:
             keys = await self._waiting(tx, NEW, 1000, scopes)
             texts, sketches, words, room = await self.texts(tx, keys), {}, [], WORDS_AT_ONCE
-            for key in keys:
+            for key, scope in keys.items():
                 at, text = texts[key]
                 sketches[key] = _sketches(key, at, text)
                 for id_, passage in zip(sketches[key]["id"].tolist(), _cut(text), strict=True):
-                    words.append((id_, key, " ".join(words_of(passage))))
+                    words.append((id_, " ".join(f"{scope}#{w}" for w in words_of(passage))))
                 if (room := room - len(text)) < 0:
                     break
             await self._store(tx, HAS_WORDS, sketches)
             await tx.run(
                 f"INSERT INTO {self.name}_index (rowid, words)"
-                " SELECT json_extract(value, '$[0]'),"
-                " '#' || scope || ' ' || json_extract(value, '$[2]') FROM json_each(?) word"
-                f" CROSS JOIN {self.name}_search entry ON entry.key = json_extract(value, '$[1]')",
+                " SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)",
                 json.dumps(sorted(words), ensure_ascii=False),  # FTS5 is slow at falling rowids
             )
         return True
@@ -130,15 +129,16 @@ class Index:
 
     async def _waiting(
         self, tx: Transaction, stage: int, limit: int, scopes: Sequence[int] | None = None
-    ) -> list[int]:
+    ) -> dict[int, int]:
+        """Their scopes, by their keys."""
         among = "" if scopes is None else f"AND scope IN ({', '.join(map(str, scopes))})"
         rows = await tx.rows(
-            f"SELECT key FROM {self.name}_search INDEXED BY {self.name}_search_waiting"
+            f"SELECT key, scope FROM {self.name}_search INDEXED BY {self.name}_search_waiting"
             f" WHERE stage < 2 AND stage = ? {among} ORDER BY scope DESC, key DESC LIMIT ?",
             stage,
             limit,
         )
-        return [key for (key,) in rows]
+        return {row["key"]: row["scope"] for row in rows}
 
     async def _store(self, tx: Transaction, stage: int, sketches: dict[int, Sketches]) -> None:
         if sketches:

@@ -27,11 +27,11 @@ NEARBY = {-2: 0.3, -1: 0.5, 2: 0.5, 1: 0.7, 0: 1.0}
 CONTEXT, ANSWERS, ASKS = 0.9, 0.5, -0.8
 SHORT = 100
 """A passage gains nothing by being shorter than this."""
-MOST_WORDS, MOST_HITS = 200, 40_000
+MOST_WORDS, MOST_HITS = 400, 30_000
 WORDS_CEILING = 25
 """The many words of a long letter would otherwise drown its meaning and its dates."""
-ENDS = 160
-"""The encoder gets this many characters from each end of a long question."""
+ENDS = 140
+"""The encoder gets this many bytes from each end of a long question."""
 COMMON = 2.5
 """The rarity of a word that one passage in twelve holds."""
 
@@ -93,15 +93,16 @@ async def _sketches(tx: Transaction, index: Index, query: Query) -> Sketches:
 async def _hits(tx: Transaction, index: Index, query: Query, sketches: Sketches) -> dict[str, Hits]:
     """The reading is bounded: a common word is found only in the newest passages that hold it."""
     words = words_of(query.text)
-    del words[MOST_WORDS // 2 : -MOST_WORDS // 2]
-    within = " OR ".join(f'"#{scope}"' for scope in query.scopes)
+    half = max(MOST_WORDS // len(query.scopes), 20) // 2
+    del words[half:-half]
     most = MOST_HITS // max(len(words), 10)
+    sought = [" OR ".join(f'"{scope}#{word}"' for scope in query.scopes) for word in words]
     rows = await tx.rows(
         "SELECT (SELECT json_group_array(rowid) FROM ("
         f" SELECT rowid FROM {index.name}_index WHERE {index.name}_index MATCH value"
         " ORDER BY rowid DESC LIMIT ?)) FROM json_each(?)",
         most,
-        json.dumps([f'"{word}" AND ({within})' for word in words], ensure_ascii=False),
+        json.dumps(sought, ensure_ascii=False),
     )
     ids, hits = np.ascontiguousarray(sketches["id"]), {}
     for word, (row,) in zip(words, rows, strict=True):
@@ -116,8 +117,8 @@ async def _hits(tx: Transaction, index: Index, query: Query, sketches: Sketches)
 def _gist(question: str, hits: Mapping[str, Hits]) -> str:
     """What the encoder reads. A word that is all over the scope, as a name is, misleads it."""
     common = {word for word, h in hits.items() if h.rarity < COMMON and len(h.places) >= 10}
-    if len(question) > 2 * ENDS:
-        question = f"{question[:ENDS]} {question[-ENDS:]}"
+    if len(data := question.encode()) > 2 * ENDS:
+        question = (data[:ENDS] + b" " + data[-ENDS:]).decode(errors="ignore")
     return " ".join(one for one in question.split() if not common >= set(words_of(one) or [""]))
 
 
@@ -126,7 +127,7 @@ def _scores(sketches: Sketches, hits: Iterable[Hits], vector: Scores | None) -> 
     own, nearby = _by_words(len(sketches), hits)
     meaning = MEANING * _by_meaning(sketches, vector)
     relevance, asks = meaning + WORDS / 2 * own, sketches["asks"]
-    context = np.convolve(relevance, np.float32([1, 1, 1, 1, 0, 1, 1, 1, 1]) / 8)[4:-4]
+    context = np.convolve(relevance, np.array([1, 1, 1, 1, 0, 1, 1, 1, 1], "f4") / 8)[4:-4]
     scores: Scores = WORDS * nearby + meaning + CONTEXT * context + np.float32(ASKS) * asks
     scores[1:] += ANSWERS * (relevance * asks)[:-1]
     return scores
