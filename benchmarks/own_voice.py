@@ -1,6 +1,6 @@
 """Wakes Sage in scratch houses whose cycles say "As Nova, I...", and prints all that she posts.
 
-python benchmarks/own_voice.py [REPO] [--wakes N] [--threads N]
+python -m benchmarks.own_voice [REPO] [--wakes N] [--threads N]
 
 The council is scripted, and the wakes are real. The patterns find only the plainest slips, so
 read the posts too.
