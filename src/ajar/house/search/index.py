@@ -86,7 +86,8 @@ class Index:
             await self._store(tx, HAS_WORDS, sketches)
             await tx.run(
                 f"INSERT INTO {self.name}_index (rowid, words)"
-                " SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)",
+                " SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]')"
+                " FROM json_each(?)",
                 json.dumps(sorted(words), ensure_ascii=False),  # FTS5 is slow at falling rowids
             )
         return True
