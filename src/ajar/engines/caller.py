@@ -4,6 +4,7 @@ import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
+from ajar.engines import speaking
 from ajar.engines.engine import Answer, Engine, size
 from ajar.engines.reasoning import spoken_part as spoken_part
 from ajar.engines.servers.engine import ANSWER_TOKENS
@@ -44,7 +45,8 @@ async def call(
         number = await calls.begin(tx, question, model.name)
         held_at, held = tx.now, await _hold(tx, model, question)
     started = db.clock.elapsed()
-    answer = held if isinstance(held, Fault) else await ask()
+    with speaking.during(db.file, number):
+        answer = held if isinstance(held, Fault) else await ask()
     seconds = round(db.clock.elapsed() - started, 2)
     reading = (answer, {}) if isinstance(answer, Fault) else read(answer)
     outcome, more = await reading if isinstance(reading, Awaitable) else reading

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import jinja2
 import llama_cpp
 
+from ajar.engines import speaking
 from ajar.engines.adapters import Adapter, Base
 from ajar.engines.engine import Answer, Sampling
 from ajar.engines.llama.chat import Step, token_count
@@ -46,6 +47,7 @@ class LlamaEngine:
     async def generate(self, steps: list[Step], dice: Dice) -> Answer | Fault:
         """Goes on from `steps` until the model ends its answer or the context is full."""
         speech = Speech(steps, dice, self.context - token_count(steps), adapter=self.seated)
+        speaking.follow(lambda: self.weights.said(speech.tokens[:]))
         ran = await self._run(speech, dice.described())
         if isinstance(ran, Fault):
             return ran
