@@ -23,9 +23,6 @@ class Position:
     """Of its centre, in degrees, as if there were no air."""
     azimuth: float
     radius: float
-    lit: float
-    """The percentage of its face."""
-    constellation: str
 
     @property
     def clearance(self) -> float:
@@ -37,6 +34,24 @@ class Position:
         return self.clearance > 0
 
 
+@dataclass(frozen=True)
+class Aspect:
+    """How a body looks from anywhere on Earth."""
+
+    lit: float
+    """The percentage of its face."""
+    constellation: str
+    elongation: float
+    """Degrees east of the sun, or west if negative."""
+    kilometres: float
+
+
+def aspect(name: str, at: float) -> Aspect:
+    body = getattr(ephem, name)(_date(at))
+    kilometres = body.earth_distance * ephem.meters_per_au / 1000
+    return Aspect(body.phase, ephem.constellation(body)[1], math.degrees(body.elong), kilometres)
+
+
 def position(name: str, place: Place, at: float) -> Position:
     observer = ephem.Observer()
     observer.lat, observer.lon = map(math.radians, place)
@@ -44,7 +59,7 @@ def position(name: str, place: Place, at: float) -> Position:
     observer.date = _date(at)
     body = getattr(ephem, name)(observer)
     altitude, azimuth, radius = map(math.degrees, (body.alt, body.az, body.radius))
-    return Position(altitude, azimuth, radius, body.phase, ephem.constellation(body)[1])
+    return Position(altitude, azimuth, radius)
 
 
 def next_crossing(name: str, place: Place, after: float) -> float:
@@ -70,7 +85,17 @@ def next_crossing(name: str, place: Place, after: float) -> float:
 
 def next_full_and_new_moon(after: float) -> tuple[float, float]:
     full, new = ephem.next_full_moon(_date(after)), ephem.next_new_moon(_date(after))
-    return (full - _UNIX_EPOCH) * 86_400, (new - _UNIX_EPOCH) * 86_400
+    return _time(full), _time(new)
+
+
+def next_season(after: float) -> tuple[int, float]:
+    """The next equinox or solstice, from 0 for March's to 3 for December's, and when it is."""
+    date = min(ephem.next_equinox(_date(after)), ephem.next_solstice(_date(after)))
+    return date.triple()[1] // 3 - 1, _time(date)
+
+
+def _time(date: float) -> float:
+    return (date - _UNIX_EPOCH) * 86_400
 
 
 def _date(at: float) -> float:

@@ -1,12 +1,13 @@
-"""`sky`: the sun, the moon and the planets over the house, computed with no network."""
+"""`sky`: the sun, the moon, the season and the planets, computed with no network."""
 
 import asyncio
 from dataclasses import dataclass
 
-from ajar.house.channel import Contents, Item, NotConnected, Ready
+from ajar.house.channel import Contents, Item, Ready
 from ajar.house.clock import Clock, spoken
 from ajar.house.text import counted
-from ajar.senses.almanac import Place, Position, next_crossing, next_full_and_new_moon, position
+from ajar.senses import almanac
+from ajar.senses.almanac import Aspect, Place, Position, aspect, next_crossing, position
 from ajar.senses.compass import direction
 from ajar.senses.place import PlaceSettings
 
@@ -14,6 +15,11 @@ GOOD_FOR_SECONDS = 600
 PLANETS = ("Mercury", "Venus", "Mars", "Jupiter", "Saturn")
 _DAY = 86_400
 _CIVIL_TWILIGHT = -6
+_TROPIC = 23.44
+_GLARE, _OPPOSITE = 15, 135
+"""Degrees from the sun."""
+_SEASONS = ("winter", "spring", "summer", "autumn")
+_SEASON_ENDS = ("March equinox", "June solstice", "September equinox", "December solstice")
 
 
 @dataclass(frozen=True)
@@ -25,15 +31,13 @@ class View:
 
 class Sky:
     name = "sky"
-    about = "astronomy, sunrise and sunset, the moon, stars and planets"
+    about = "astronomy, sunrise and sunset, the season, the moon, stars and planets"
 
     def __init__(self, place: Place | None, clock: Clock) -> None:
         self._place, self._clock = place, clock
         self._view: View | None = None
 
     async def read(self) -> Contents:
-        if self._place is None:
-            return NotConnected("Set latitude and longitude under [senses].")
         now = self._clock.now()
         if self._view is None or not self._view.since <= now < self._view.until:
             self._view = await asyncio.to_thread(view, self._place, now)
@@ -48,25 +52,59 @@ def sense(settings: Settings, home: object, clock: Clock) -> Sky:
     return Sky(settings.place, clock)
 
 
-def view(place: Place, now: float) -> View:
-    sun, moon = position("Sun", place, now), position("Moon", place, now)
-    sun_times, moon_times = _two_crossings("Sun", place, now), _two_crossings("Moon", place, now)
-    full, new = next_full_and_new_moon(now)
-    light = _light(sun, sun_times[0] - now)
-    phase = _phase(moon.lit, waxing=full < new)
-    planets = {name: position(name, place, now) for name in PLANETS}
-    risen = [f"{n} is {_stands(p)}, in {p.constellation}." for n, p in planets.items() if p.is_up]
+def view(place: Place | None, now: float) -> View:
+    """With no place, it holds what is true all over the Earth."""
+    moon, (full, new) = aspect("Moon", now), almanac.next_full_and_new_moon(now)
+    quarter, season_ends = almanac.next_season(now)
+    phase, season = _phase(moon.lit, waxing=full < new), _season(quarter, place)
+    planets = {name: aspect(name, now) for name in PLANETS}
+    said = {
+        "moon": f"The moon is {phase}, {moon.lit:.0f}% lit, in {moon.constellation}, and "
+        f"{round(moon.kilometres, -3):,.0f} km away. "
+        f"The next {'full' if full < new else 'new'} moon is {_when(min(full, new), now)}.",
+        "planets": " ".join(
+            f"{n} is in {p.constellation}, {_seen(p)}." for n, p in planets.items()
+        ),
+        "season": f"It is {season}. The {_SEASON_ENDS[quarter]} is {_when(season_ends, now)}.",
+    }
+    taste = f"The moon is {phase}. It is {season}."
+    until = min(now + GOOD_FOR_SECONDS, season_ends, full, new)
+    if place:
+        sun, moon_here = position("Sun", place, now), position("Moon", place, now)
+        sun_times, moon_times = (_two_crossings(name, place, now) for name in ("Sun", "Moon"))
+        light = _light(sun, sun_times[0] - now)
+        daylight = f"At {spoken(now)} it is {light}. The sun is {_course(sun, sun_times, now)}"
+        said = {"sun": daylight, **said, "planets": _risen(planets, sun, place, now)}
+        said["moon"] += f" Now the moon is {_course(moon_here, moon_times, now)}"
+        taste = f"It is {light}. The moon is {phase}, and {'up' if moon_here.is_up else 'down'}."
+        until = min(until, sun_times[0], moon_times[0])
+    return View(Ready(taste, [Item(text, key=key) for key, text in said.items()]), now, until)
+
+
+def _season(quarter: int, place: Place | None) -> str:
+    north, south = _SEASONS[quarter], _SEASONS[quarter - 2]
+    if place is None or abs(place[0]) < _TROPIC:
+        return f"{north} in the north and {south} in the south"
+    return north if place[0] > 0 else south
+
+
+def _seen(planet: Aspect) -> str:
+    if abs(planet.elongation) < _GLARE:
+        return "too near the sun to be seen"
+    if abs(planet.elongation) > _OPPOSITE:
+        return "up for most of the night"
+    return "in the evening sky" if planet.elongation > 0 else "in the morning sky"
+
+
+def _risen(planets: dict[str, Aspect], sun: Position, place: Place, now: float) -> str:
+    risen = [
+        f"{name} is {_stands(here)}, in {planet.constellation}."
+        for name, planet in planets.items()
+        if (here := position(name, place, now)).is_up
+    ]
     if risen and sun.altitude > _CIVIL_TWILIGHT:
         risen.append("The sky is too bright to see planets well.")
-    said = {
-        "sun": f"At {spoken(now)} it is {light}. The sun is {_course(sun, sun_times, now)}",
-        "moon": f"The moon is {phase}, {moon.lit:.0f}% lit, and {_course(moon, moon_times, now)} "
-        f"The next {'full' if full < new else 'new'} moon is {_when(min(full, new), now)}.",
-        "planets": " ".join(risen) or "No bright planet is above the horizon.",
-    }
-    taste = f"It is {light}. The moon is {phase}, and {'up' if moon.is_up else 'down'}."
-    contents = Ready(taste, [Item(text, key=key) for key, text in said.items()])
-    return View(contents, now, min(now + GOOD_FOR_SECONDS, sun_times[0], moon_times[0]))
+    return " ".join(risen) or "No bright planet is above the horizon."
 
 
 def _two_crossings(name: str, place: Place, now: float) -> tuple[float, float]:

@@ -92,3 +92,33 @@ async def test_the_taste_changes_at_sunset_and_only_a_few_times_a_day(clock):
     assert len(tastes) <= 8
     dusk = next(at for taste, at in tastes.items() if "dusk" in taste)
     assert dusk == pytest.approx(utc("2023-06-22 02:53"), abs=120)
+
+
+async def test_with_no_place_she_has_the_moon_the_season_and_the_planets(clock):
+    clock.wall = utc("2023-08-30 16:00")  # a full moon at perigee, and Saturn near opposition
+    contents = await Sky(None, clock).read()
+    assert contents.taste == "The moon is full. It is summer in the north and winter in the south."
+    for fact in (
+        "100% lit, in Aquarius, and 357,000 km away",
+        "The September equinox is in 24 days (2023-09-23 06:50 UTC)",
+        "Saturn is in Aquarius, up for most of the night",
+        "Venus is in Cancer, in the morning sky",
+        "Mars is in Virgo, in the evening sky",
+        "Mercury is in Leo, too near the sun",
+    ):
+        assert fact in whole(contents)
+    assert "horizon" not in whole(contents) and "rises" not in whole(contents)
+
+
+@pytest.mark.parametrize(
+    ("place", "at", "season"),
+    [
+        (BOSTON, "2023-12-22 03:20", "It is autumn. The December solstice is within the hour"),
+        (BOSTON, "2023-12-22 03:35", "It is winter. The March equinox is in 89 days"),
+        ((-33.9, 151.2), "2024-01-01", "It is summer."),
+        ((-33.9, 151.2), "2024-04-01", "It is autumn."),
+        ((1.3, 103.8), "2024-04-01", "It is spring in the north and autumn in the south."),
+    ],
+)
+def test_the_season_is_that_of_her_half_of_the_earth(place, at, season):
+    assert season in whole(view(place, utc(at)).contents)
