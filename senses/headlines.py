@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
+from ajar.house.apart import apart
 from ajar.house.channel import Empty, Item, Ready
 from ajar.house.clock import spoken
 from ajar.house.settings.section import Section, WebAddress
 from ajar.house.text import one_line
 from ajar.senses import web
-from ajar.senses.apart import apart
 from ajar.senses.feed import MOST_HEADLINES, Feed, Headline
 from ajar.senses.sense import Period, Sense, Source
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, field_validator
 
+from ajar.house.apart import apart
 from ajar.house.channel import Item, Ready
 from ajar.house.clock import spoken
 from ajar.house.errors import AjarError
 from ajar.house.home import Home
 from ajar.house.settings.section import Section
-from ajar.senses.apart import apart
 from ajar.senses.powerline import CAPTURE_RATE, RADIO
 from ajar.senses.powerline.reading import Reading, changes, in_brief, in_full
 from ajar.senses.sense import Period, Sense, Source

@@ -9,12 +9,12 @@ from pydantic import BaseModel
 
 from ajar.features import checked_settings, senses
 from ajar.features.feature import Context
+from ajar.house.apart import apart
 from ajar.house.audit import alarms
 from ajar.house.channel import Empty, Item, NotConnected, Ready
 from ajar.house.errors import AjarError, UsageError
 from ajar.house.settings import Settings
 from ajar.senses import headlines
-from ajar.senses.apart import apart
 from ajar.senses.catalog import SensesSettings
 from ajar.senses.polling import keep_polling
 from ajar.senses.sense import Sense, SenseChannel, Source

@@ -45,6 +45,9 @@ async def apart(what: str, function: str, *arguments: object, seconds: float) ->
 
 
 def _serve() -> None:
+    # A stop reaches the whole group. The house ends this one itself, and takes it for no crash.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_IGN)
     function, arguments, seconds = pickle.load(sys.stdin.buffer)
     signal.alarm(math.ceil(seconds) + _DYING_SECONDS)  # in case the house is killed meanwhile
     with os.fdopen(os.dup(1), "wb") as results:
