@@ -1,15 +1,18 @@
 """What `OPEN`, `SCAN` and `SKIP` put before her, in parts where it is too long."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel
 
+from ajar.council.nova import Nova
 from ajar.council.turn.guide import Line
 from ajar.council.turn.moves import MAILBOX, Move
 from ajar.engines.engine import Engine
-from ajar.house.channel import Item, Ready
+from ajar.house.channel import Broken, Choosing, Item, Ready
 from ajar.house.database import Transaction
+from ajar.house.errors import StorageError
 from ajar.house.prompts import text_store
 from ajar.house.prompts.prompt import Block, cost, note, start_of
 from ajar.house.prompts.write_paths import WritePath
@@ -17,6 +20,12 @@ from ajar.house.text import counted, one_line
 
 BITE_ITEMS = 3
 BITE_CHARACTERS = 120
+CHOOSE_SECONDS = 30
+_LEADS = {
+    "OPEN": "You opened {}:",
+    "SCAN": "You scanned {}. Here is a bite of it:",
+    "SKIP": "You turned to what comes next on {}:",
+}
 
 
 class Cursor(BaseModel, frozen=True):
@@ -37,17 +46,37 @@ class Delivery:
     """The items that end in this delivery."""
 
 
+async def as_wished(nova: Nova, line: Line, move: Move, wish: str | None) -> Line:
+    """The line with what bears on her wish, if its channel goes by that."""
+    channel = next((one for one in nova.channels if one.name == line.name), None)
+    if not (isinstance(channel, Choosing) and isinstance(line.contents, Ready)):
+        return line
+    try:
+        async with asyncio.timeout(CHOOSE_SECONDS):
+            contents = await channel.choose(line.contents, move.verb, wish or "")
+    except StorageError:
+        raise
+    except Exception as error:
+        contents = Broken(f"{type(error).__name__}: {error}")
+    return replace(line, contents=contents)
+
+
 def deliver(engine: Engine, move: Move, line: Line, cursor: Cursor, tokens: int) -> Delivery:
     if not isinstance(line.contents, Ready):
         return Delivery([note(f"You asked for {line.name}, but it has since become {line.state}.")])
-    items = line.contents.items
+    items, lead = line.contents.items, _LEADS[move.verb].format(line.name)
+    if line.contents.closing:
+        closing = note(line.contents.closing)
+        start = cursor.model_copy(update={"seen": ()}) if move.verb == "SKIP" else Cursor()
+        packed = _pack(engine, line.name, lead, items, start, tokens - cost(engine, closing), 0)
+        if packed.keys:
+            packed.blocks.append(closing)
+        return Delivery(packed.blocks) if move.verb == "SCAN" else packed
     if move.verb == "SCAN":
         bites = items if line.name == MAILBOX else items[:BITE_ITEMS]
         bites = [replace(item, text=one_line(item.text, BITE_CHARACTERS)) for item in bites]
-        lead = f"You scanned {line.name}. Here is a bite of it:"
         return Delivery(_pack(engine, line.name, lead, bites, Cursor(), tokens, 0).blocks)
     if move.verb == "OPEN":
-        lead = f"You opened {line.name}:"
         packed = _pack(engine, line.name, lead, items, Cursor(), tokens, 0)
         if len(packed.keys) == len(items):  # or a small model asks for it again and again
             packed.blocks.append(note(f"That is all that {line.name} has for now."))
@@ -57,7 +86,6 @@ def deliver(engine: Engine, move: Move, line: Line, cursor: Cursor, tokens: int)
     cursor = cursor.model_copy(update={"seen": tuple(m for m in cursor.seen if m in marks)})
     unseen = [item for item in items if _mark(item) not in cursor.seen]
     unseen.sort(key=lambda item: _mark(item) != cursor.within)
-    lead = f"You turned to what comes next on {line.name}:"
     if not unseen:
         unseen, cursor = list(items), Cursor()
         lead = f"You had been through all of {line.name}, so it starts again:"

@@ -32,6 +32,8 @@ class Ready:
     """What `OPEN` delivers, newest first. Keep it bounded."""
     moves: Mapping[str, str] = field(default_factory=dict)
     """For an `Acting` channel: further verbs that are possible now, and what each would do."""
+    closing: str = ""
+    """From a `Choosing` channel: the house's words after the items, which are all delivered."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,14 @@ class Acting(Protocol):
 
     async def act(self, tx: Transaction, verb: str, turn: int) -> None:
         """Carries out one of its `moves`, among the turn's effects. May raise `AjarError`."""
+
+
+@runtime_checkable
+class Choosing(Protocol):
+    """A channel of the house's own that holds too much to give whole, and goes by her wish."""
+
+    async def choose(self, ready: Ready, verb: str, wish: str) -> Contents:
+        """What to deliver in place of what `read` gave. Called only once she has asked."""
 
 
 @runtime_checkable
