@@ -1,10 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(PYTHON) scripts/install.py
+PINS := pyproject.toml constraints.txt
 
-.PHONY: run test
+.PHONY: run init learner radio test docs
 
-run: .venv/installed
-	$(BIN)/ajar run
+run: .venv/ready
+	@$(BIN)/ajar run
+
+# The set-up needs no llama.cpp, so it does not wait for the compiler.
+init: .venv/packages
+	@$(BIN)/ajar init
+
+learner radio:
+	@$(INSTALL) $@
 
 test: .venv/installed
 	$(BIN)/ruff check .
@@ -13,8 +22,17 @@ test: .venv/installed
 	$(BIN)/lint-imports
 	$(BIN)/pytest
 
-# llama.cpp is compiled for this CPU, which takes some minutes. pip keeps the result.
-.venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[learner,radio,dev]'
-	touch $@
+docs: .venv/packages
+	$(BIN)/python scripts/reference.py
+
+.venv/packages: $(PINS)
+	@$(INSTALL) --no-llama
+	@touch $@
+
+.venv/ready: $(PINS)
+	@$(INSTALL) --model
+	@touch $@ .venv/packages
+
+.venv/installed: $(PINS)
+	@$(INSTALL) learner radio dev
+	@touch $@ .venv/ready .venv/packages

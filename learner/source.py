@@ -58,5 +58,6 @@ class Source:
 def require_libraries() -> None:
     if missing := [name for name in LIBRARIES if find_spec(name) is None]:
         raise CannotBake(
-            f"{missing[0]} is not installed", "In ajar's folder, run: pip install '.[learner]'"
+            f"{missing[0]} is not installed",
+            "In ajar's clone, run `make learner`, or pip install '.[learner]'.",
         )

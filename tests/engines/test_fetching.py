@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from ajar.engines.gguf_names import parts_of
 from ajar.house.settings.models import ModelSettings
 
 COMMIT = "a" * 40
+STALL_AT = 22_000_000
 FETCH = """
 import logging, sys
 from ajar.engines.fetching import fetch
@@ -34,7 +36,12 @@ class Hub(BaseHTTPRequestHandler):
         self._answer()
 
     def do_GET(self):
-        self.wfile.write(self._answer())
+        body = self._answer()
+        if self.server.stalled and len(body) > STALL_AT:
+            self.wfile.write(body[:STALL_AT])
+            self.server.stalled.wait()
+        else:
+            self.server.sent += self.wfile.write(body)
 
     def _answer(self):
         hub, path = self.server, self.path.partition("?")[0]
@@ -49,9 +56,13 @@ class Hub(BaseHTTPRequestHandler):
             status, body = 403, b""
         if "/owner/" not in path:
             status, body = 404, b""
+        digest = hashlib.sha256(body).hexdigest()
+        if asked := self.headers["Range"]:
+            hub.ranges.append(asked)
+            status, body = 206, body[int(asked.removeprefix("bytes=").rstrip("-")) :]
         self.send_response(status)
         self.send_header("X-Repo-Commit", COMMIT)
-        self.send_header("ETag", hashlib.sha256(body).hexdigest())
+        self.send_header("ETag", digest)
         self.send_header("Content-Length", str(len(body)))
         if hub.claimed_size:
             self.send_header("X-Linked-Size", str(hub.claimed_size))
@@ -67,6 +78,7 @@ def hub(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {"m-Q8_0.gguf": b"eight", "m-Q4_0.gguf": b"four", "README.md": b"hello"}
         server.asked, server.failing, server.claimed_size = [], False, None
+        server.ranges, server.stalled, server.sent = [], None, 0
         environment = os.environ | {
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
             "HF_HOME": str(tmp_path / "hub"),
@@ -80,7 +92,7 @@ def hub(tmp_path):
             server.log = done.stderr
             return done.stdout.strip()
 
-        server.fetch = fetch
+        server.fetch, server.environment = fetch, environment
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
         server.shutdown()
@@ -99,6 +111,24 @@ def test_an_interrupted_fetch_leaves_no_model_and_the_next_one_fetches_it_once(h
     hub.asked.clear()
     assert Path(hub.fetch()) == file
     assert hub.asked == []
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_a_killed_download_goes_on_where_it_stopped(hub, tmp_path, damaged):
+    whole = os.urandom(STALL_AT + 1000)
+    hub.files, hub.stalled = {"m-Q4_0.gguf": whole}, threading.Event()
+    with subprocess.Popen([sys.executable, "-c", FETCH, "owner/m"], env=hub.environment) as first:
+        while not (begun := [f for f in tmp_path.rglob("*.begun") if f.stat().st_size > 2e7]):
+            assert first.poll() is None
+            time.sleep(0.05)
+        first.kill()
+    hub.stalled = hub.stalled.set()
+    if damaged:
+        begun[0].write_bytes(bytes(begun[0].stat().st_size))
+
+    assert Path(hub.fetch()).read_bytes() == whole
+    assert len(hub.ranges) == 1 and (hub.sent > len(whole)) == damaged
+    assert not list(tmp_path.rglob("*.begun"))
 
 
 def test_a_model_too_big_for_the_disk_is_refused_before_it_is_fetched(hub, tmp_path):

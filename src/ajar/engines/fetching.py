@@ -15,6 +15,7 @@ import filelock
 import huggingface_hub as hub
 import platformdirs
 
+from ajar.engines.downloading import BEGUN, download
 from ajar.engines.families import family_of
 from ajar.engines.gguf_names import is_quantised_as, models_among, parts_of
 from ajar.house.errors import AjarError
@@ -40,16 +41,17 @@ def cached_file(model: ModelSettings) -> Path:
     return cache_folder(repo) / Path(name).name
 
 
-def fetch(model: ModelSettings) -> Path:
+def fetch(model: ModelSettings, *, convert: bool = True) -> Path:
     """The model's GGUF file. Once it is in the cache, this touches no network.
 
     A file gets its final name only when whole, so an interrupted fetch is simply run again.
+    Without `convert` it needs no llama.cpp, and may leave the file still to be made.
     """
     repo, target = str(model.repo), cached_file(model)
     if not target.exists():
         with _fetching(repo):
             if not target.exists():
-                _fetch(repo, model, target)
+                _fetch(repo, model, target, convert)
     return target.resolve()
 
 
@@ -81,11 +83,11 @@ def _fetching(repo: str) -> Iterator[None]:
     except Exception as error:  # the hub client passes on its HTTP library's own errors
         raise AjarError(
             f"Could not fetch {repo}: {one_line(str(error), 200)}. "
-            "Check the network and the disk, then run again; finished files are kept."
+            "Check the network and the disk, then run again; it goes on from there."
         ) from None
 
 
-def _fetch(repo: str, model: ModelSettings, target: Path) -> None:
+def _fetch(repo: str, model: ModelSettings, target: Path, convert: bool) -> None:
     names = hub.list_repo_files(repo)
     source = target.parent / "source"
     weights = fnmatch.filter(names, "model*.safetensors")
@@ -104,6 +106,8 @@ def _fetch(repo: str, model: ModelSettings, target: Path) -> None:
     family_of(repo, json.loads(Path(config).read_text("utf-8")))
     wanted = [n for n in names if "/" not in n and any(fnmatch.fnmatch(n, p) for p in SOURCE_FILES)]
     total = _download(repo, wanted, source, converts=True)
+    if not convert:
+        return
     quantisation = model.quantisation or ("Q8_0" if total < SMALL_BYTES else "Q4_0")
     log.info("Converting %s to %s. This happens once.", repo, quantisation)
     # In a process of its own, which gives its memory back and can be interrupted.
@@ -141,6 +145,7 @@ def _download(repo: str, names: list[str], folder: Path, *, converts: bool) -> i
     plan = [hub.hf_hub_download(repo, name, local_dir=folder, dry_run=True) for name in names]
     total = sum(file.file_size or 0 for file in plan)
     missing = sum(file.file_size or 0 for file in plan if file.will_download)
+    missing -= sum(begun.stat().st_size for begun in folder.rglob(f"*{BEGUN}"))
     # Converting holds an unquantised copy and the result at once.
     needed, free = missing + converts * 1.6 * total, shutil.disk_usage(folder.parent).free
     if needed > free:
@@ -148,8 +153,7 @@ def _download(repo: str, names: list[str], folder: Path, *, converts: bool) -> i
             f"{repo} needs {needed / 1e9:.1f} GB in {folder.parent}, and {free / 1e9:.1f} GB are "
             "free. Free some space, or set AJAR_CACHE to a folder on another disk."
         )
-    if missing:
+    if missing > 0:
         log.info("Downloading %s (%.1f GB) into %s.", repo, missing / 1e9, folder.parent)
-    for file in plan:
-        hub.hf_hub_download(repo, file.filename, local_dir=folder, revision=file.commit_hash)
+    download(repo, plan, folder)
     return total

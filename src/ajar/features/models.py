@@ -17,6 +17,10 @@ from ajar.house.text import one_line
 from ajar.upkeep.reachable import answer_of
 
 
+class RefusedKey(AjarError):
+    pass
+
+
 def checks(home: Home, settings: Settings) -> dict[str, Check]:
     from ajar.features import models_needed  # of the list that this feature is on
 
@@ -34,17 +38,7 @@ async def _model(home: Home, settings: Settings, name: str) -> str:
     model = settings.models[name]
     if model.local:
         return _weights(home, name, model)
-    url, key = model.base_url, checked_key(home, settings, name)
-    if model.api == "anthropic":
-        url, headers = f"{url}/v1", {"x-api-key": str(key), "anthropic-version": "2023-06-01"}
-    else:
-        headers = {"Authorization": f"Bearer {key}"} if key else {}
-    status, body = await answer_of(f"{url}/models", headers, f"models.{name}.url")
-    if status in (401, 403):
-        raise AjarError(
-            f"Its server refuses the key. Correct {model.key_name or 'or set key_env'}."
-        )
-    listed = _listed(body) if status == 200 else []
+    listed = await listed_by(model, checked_key(home, settings, name), f"models.{name}.url")
     if model.name and listed and not any(is_named(model.name, one) for one in listed):
         near = difflib.get_close_matches(model.name, listed, 5, cutoff=0)
         raise AjarError(
@@ -54,8 +48,17 @@ async def _model(home: Home, settings: Settings, name: str) -> str:
     return f"Its server answers. `ajar probe model {name}` tries it."
 
 
-def _listed(body: bytes) -> list[str]:
-    """The names of all its models, or none if it does not give them all."""
+async def listed_by(model: ModelSettings, key: str | None, setting: str) -> list[str]:
+    """The names of all its server's models, or none if that does not give them all."""
+    url, headers = f"{model.base_url}/models", {"Authorization": f"Bearer {key}"} if key else {}
+    if model.api == "anthropic":
+        url = f"{model.base_url}/v1/models?limit=1000"
+        headers = {"x-api-key": key or "", "anthropic-version": "2023-06-01"}
+    status, body = await answer_of(url, headers, setting)
+    if status in (401, 403):
+        raise RefusedKey(
+            f"Its server refuses the key. Correct {model.key_name or 'or set key_env'}."
+        )
     with suppress(ValueError, KeyError, TypeError):
         listing = json.loads(body)
         names = [str(model["id"]).removeprefix("models/") for model in listing["data"]]
@@ -78,4 +81,4 @@ def _weights(home: Home, name: str, model: ModelSettings) -> str:
     return f"{file.name} is here ({file.stat().st_size / 1e9:.1f} GB)."
 
 
-FEATURE = Feature(checks=checks, commands=["measuring.probe", "measuring.bench"])
+FEATURE = Feature(checks=checks, commands=["keeping.fetch", "measuring.probe", "measuring.bench"])
