@@ -22,6 +22,8 @@ class ModelServer(ThreadingHTTPServer):
         self.canned = deque()
         """Pairs of status and body that answer the next requests in the script's place."""
         self.reported_model = None
+        self.listed, self.key = None, None
+        """The names that `GET /models` gives, and the key that it wants."""
 
     def toml(self, name="default"):
         return f'[models.{name}]\nurl = "{self.url}"\nname = "scripted"\ncontext = 8192\n'
@@ -49,12 +51,23 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         with suppress(ConnectionError, json.JSONDecodeError):  # the house was killed
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            status, body = self.server.answer(request)
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(body.encode())))
-            self.end_headers()
-            self.wfile.write(body.encode())
+            self._send(*self.server.answer(request))
+
+    def do_GET(self):
+        server = self.server
+        if server.key and self.headers["Authorization"] != f"Bearer {server.key}":
+            self._send(401, "{}")
+        elif server.listed is None or self.path != "/v1/models":
+            self._send(404, "{}")
+        else:
+            self._send(200, json.dumps({"data": [{"id": name} for name in server.listed]}))
+
+    def _send(self, status, body):
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body.encode())))
+        self.end_headers()
+        self.wfile.write(body.encode())
 
     def log_message(self, *_):
         pass

@@ -13,6 +13,7 @@ from simulation.loopback_discord import interactions
 from simulation.loopback_discord.things import File, Refusal
 
 NONCE_MS = 180_000
+LIMITED_MESSAGE_CONTENT = 1 << 19
 
 
 @dataclass
@@ -57,6 +58,10 @@ class Rest:
             "GET /users/@me": lambda _: guild.bot.as_user(),
             r"GET /users/(\d+)": self._user,
             "GET /oauth2/applications/@me": self._application,
+            "PATCH /applications/@me": self._edit_application,
+            "GET /users/@me/guilds": lambda _: [guild.as_json(one) for one in guild.servers],
+            r"GET /guilds/(\d+)": lambda _, one: guild.as_json(one) | {"channels": []},
+            r"GET /guilds/(\d+)/channels": lambda _, one: guild.as_json(one)["channels"],
             r"PUT /applications/\d+/commands": self._register,
             "POST /users/@me/channels": self._open_dm,
             r"GET /channels/(\d+)": lambda _, channel: self._channel(channel).as_json(),
@@ -64,6 +69,8 @@ class Rest:
             r"GET /channels/(\d+)/messages": self._history,
             r"POST /channels/(\d+)/messages": self._post,
             r"GET /channels/(\d+)/messages/(\d+)": self._fetch,
+            r"POST /channels/(\d+)/typing": lambda _, c: self._channel(c, "send_messages") and None,
+            r"DELETE /channels/(\d+)/messages/(\d+)": self._delete,
             r"PUT /channels/(\d+)/messages/(\d+)/reactions/(.+)/@me": self._react,
             r"POST /interactions/\d+/(\d+)/callback": self._respond,
             r"POST /webhooks/\d+/(\d+)": self._follow_up,
@@ -106,7 +113,14 @@ class Rest:
     def _application(self, _):
         blank = dict.fromkeys(("description", "icon", "verify_key", "bot_require_code_grant"))
         who = {"id": str(self.guild.bot.id), "name": "ajar", "owner": self.guild.owner.as_user()}
-        return blank | who | {"bot_public": False}
+        flags = LIMITED_MESSAGE_CONTENT * self.guild.gateway.content_intent_enabled
+        return blank | who | {"bot_public": False, "flags": flags}
+
+    def _edit_application(self, call):
+        self.guild.gateway.content_intent_enabled = bool(
+            call.body["flags"] & LIMITED_MESSAGE_CONTENT
+        )
+        return self._application(call)
 
     def _user(self, _, user_id):
         if user_id not in self.guild.people:
@@ -154,6 +168,9 @@ class Rest:
     def _fetch(self, _, channel_id, message_id):
         channel = self._channel(channel_id, "read_message_history")
         return self.guild.as_seen(_message(channel, message_id))
+
+    def _delete(self, _, channel_id, message_id):
+        self.guild.delete(_message(self._channel(channel_id), message_id))
 
     def _react(self, _, channel_id, message_id, emoji):
         message = _message(self._channel(channel_id, "add_reactions"), message_id)

@@ -1,20 +1,12 @@
 """The command line, as an operator and a script use it."""
 
-import base64
 import os
 import pty
 import signal
-import stat
 import threading
 import time
-from types import SimpleNamespace
 
 import pytest
-from typer.testing import CliRunner
-
-from ajar.commands.keeping import init
-from ajar.house.errors import AjarError
-from ajar.house.settings.models import DEFAULT_REPO
 
 
 def test_a_letter_is_sealed_opened_and_answered_from_the_terminal(ajar, served, script):
@@ -154,33 +146,3 @@ def test_in_a_terminal_a_typed_line_becomes_a_letter(ajar, served):
         os.close(terminal)
     assert (status, ajar.json("status")["waiting"]) == (0, 1)
     assert b"- mailbox" in seen
-
-
-def test_init_picks_a_model_keeps_the_token_private_and_gives_the_invite_link(ajar, home):
-    token = base64.b64encode(b"123456789012345678").decode() + ".abc.def"
-    done = ajar("init", typed=f"\n{token}\n".encode())
-
-    assert "client_id=123456789012345678" in done.out
-    assert token not in done.out
-    assert home.secret("DISCORD_TOKEN") == token
-    assert stat.S_IMODE(home.secrets_file.stat().st_mode) == 0o600
-    assert home.settings().models["default"].repo in home.settings_file.read_text()
-
-
-@pytest.mark.parametrize(
-    ("gigabytes", "typed", "chosen"),
-    [
-        (3.7, "", {"repo": DEFAULT_REPO}),
-        (1.9, "http://127.0.0.1:9/v1\nbig\n", {"url": "http://127.0.0.1:9/v1", "name": "big"}),
-        (1.9, "", None),
-    ],
-)
-def test_init_offers_a_small_machine_the_default_model_or_a_server(
-    home, monkeypatch, gigabytes, typed, chosen
-):
-    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=gigabytes * 2**30))
-    done = CliRunner().invoke(init.app, input=typed)
-    if chosen:
-        assert home.settings().models["default"].model_dump(exclude_unset=True) == chosen
-    else:
-        assert isinstance(done.exception, AjarError) and not home.settings_file.exists()

@@ -33,7 +33,7 @@ _READ = ToolSchema(
 
 async def probe(nova: Nova) -> AsyncIterator[Finding]:
     """`nova` lives in a scratch house."""
-    checks = {"reply": _reply, "dial": _dial, "tool call": _tool_call, "context": _context}
+    checks = {"reply": reply, "dial": _dial, "tool call": _tool_call, "context": _context}
     for name, check in checks.items():
         try:
             yield Finding(name, True, await check(nova))
@@ -41,7 +41,7 @@ async def probe(nova: Nova) -> AsyncIterator[Finding]:
             yield Finding(name, False, str(error))
 
 
-async def _reply(nova: Nova) -> str:
+async def reply(nova: Nova) -> str:
     asked = note("A letter says: “Hello! What do you like to think about?” Answer it briefly.")
     words = spoken_part((await _ask(nova, (system(nova.role("nova")), user(asked)))).raw)
     if not words:

@@ -1,94 +1,80 @@
 """`ajar init`: a guided set-up."""
 
-import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ajar.commands.common import chosen_home
-from ajar.house.errors import AjarError, UsageError
-from ajar.house.home import Home
-from ajar.house.settings.models import DEFAULT_REPO
+from ajar.features import checked_settings
+from ajar.house.errors import AjarError
 
 app = typer.Typer()
 
-LEAST_GIGABYTES = 3.5
-"""What a 4 GB machine reports. Every smaller model that was tried fails the dial's probe."""
-_SERVER = "http://attic.local:8080/v1"
+One = str | None
+Many = list[str] | None
+
+
+def _flag(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text)
 
 
 @app.command()
 def init(
-    yes: Annotated[bool, typer.Option("--yes", help="Ask nothing; take each default.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Ask nothing: keep what no flag sets.")
+    ] = False,
+    model: Annotated[
+        One, _flag("SOURCE", "A name on Hugging Face, a GGUF file, a server's URL, or anthropic.")
+    ] = None,
+    model_name: Annotated[One, _flag("NAME", "Which of the server's models.")] = None,
+    key_env: Annotated[One, _flag("NAME", "The variable that holds the server's key.")] = None,
+    prices: Annotated[One, _flag('"IN OUT"', "Dollars for a million tokens.")] = None,
+    token: Annotated[
+        One, _flag("TEXT", "The bot's token, to be saved. Else DISCORD_TOKEN.")
+    ] = None,
+    server: Annotated[One, _flag("NAME", "The Discord server, if the bot is in several.")] = None,
+    letters: Annotated[Many, _flag("CHANNEL", "A letter channel. Repeat it for more.")] = None,
+    open_letters: Annotated[Many, _flag("CHANNEL", "A channel for open letters.")] = None,
+    shared: Annotated[One, _flag("CHANNEL", "The room in which Sage posts.")] = None,
+    diary: Annotated[One, _flag("CHANNEL", "Where her diary is posted.")] = None,
+    alarms: Annotated[One, _flag("CHANNEL", "Where alarms go.")] = None,
+    role: Annotated[One, _flag("NAME", "The operators' role.")] = None,
+    language: Annotated[One, _flag("CODE", "What she thinks in, such as de.")] = None,
+    timezone: Annotated[One, _flag("ZONE", "Her clock, such as Europe/Berlin.")] = None,
+    about: Annotated[One, _flag("TEXT", "What she is told of where she lives.")] = None,
+    place: Annotated[One, _flag("PLACE", 'A town, or "LATITUDE, LONGITUDE".')] = None,
+    feed: Annotated[Many, _flag("URL", "A feed to add. Repeat it for more.")] = None,
 ) -> None:
-    """Set a house up: a model or a server, a Discord token, the invite link."""
-    home = chosen_home()
-    asking = not yes
-    if home.settings_file.exists():
-        print(f"{home.settings_file} is kept as it is.")
-    else:
-        _choose_model(home, asking)
-    token = home.secret("DISCORD_TOKEN") or (_ask_for_token(home) if asking else None)
-    if token:
-        from ajar.bot.invite import invite_link
+    """Set a house up, or change it: the model, Discord, her language and clock, her senses.
 
-        print(f"Add the bot to your server with this link:\n{invite_link(token)}")
-    else:
-        print("With no token, the terminal is the door. Run `ajar init` again to add one.")
-    print("Start the house with `ajar run`.")
+    A flag answers its question. Channels and roles go by name, and `none` clears a setting.
+    """
+    from ajar.commands.setting_up import character, discord, senses
+    from ajar.commands.setting_up import model as models
+    from ajar.commands.setting_up.dialogue import Dialogue
 
+    home, talk = chosen_home(), Dialogue(asks=not yes)
+    before = checked_settings(home)
+    talk.say(f"This sets up {home.folder}. Enter keeps what is in [brackets], and none clears it.")
+    models.choose(home, talk, models.Flags(model, model_name, key_env, prices))
+    places = (_joined(letters), _joined(open_letters), shared, diary, alarms, role)
+    by_key = dict(zip([*discord.CHANNELS, discord.ROLE], places, strict=True))
+    channels = discord.choose(home, talk, discord.Flags(token, server, by_key))
+    character.choose(home, talk, {"language": language, "timezone": timezone, "about": about})
+    senses.choose(home, talk, place, _joined(feed))
 
-def _choose_model(home: Home, asking: bool) -> None:
-    import psutil
-    import tomli_w
-
-    from ajar.house.settings.models import ModelSettings
-
-    memory = psutil.virtual_memory().total / 2**30
-    if memory >= LEAST_GIGABYTES:
-        print(f"This machine has {memory:.1f} GB of memory, which is enough for {DEFAULT_REPO}.")
-        question, source = "Model, as owner/name on Hugging Face or a server's URL", DEFAULT_REPO
-    else:
-        print(f"This machine has {memory:.1f} GB of memory, and {DEFAULT_REPO} needs 4 GB.")
-        print("Smaller models cannot work her dial, so she needs a model on a server.")
-        question, source = f"The server's URL, such as {_SERVER}", ""
-    source = _answer(question, source) if asking else source
-    if not source:
-        raise AjarError("No model is set. Start a server (docs/models.md), then run `ajar init`.")
-    model = {"url" if "://" in source else "repo": source}
+    print(f"\nThe settings are in {home.settings_file}.")
     try:
-        local = ModelSettings.model_validate(model).local
-    except ValueError:
-        raise UsageError(
-            f"Give a name such as {DEFAULT_REPO} or a URL such as {_SERVER}."
-        ) from None
-    if not local and (name := _answer("The server's name for the model (empty for none)", "")):
-        model["name"] = name
-    home.settings_file.write_text(tomli_w.dumps({"models": {"default": model}}), "utf-8")
-    print(f"Wrote {home.settings_file}.")
-    if local and source != DEFAULT_REPO:
-        print("She makes no lasting move on this model until it has passed `ajar probe dial`.")
+        if channels is not None:
+            discord.check(home, talk, channels)
+    except AjarError as error:
+        talk.problems.append(str(error))
+    if talk.problems:
+        raise AjarError("\n".join([*talk.problems, "The rest is saved. Run this again to check."]))
+    if home.database_file.exists() and home.settings() != before:
+        print("A running house takes them at its next start.")
+    print("Start the house with `ajar run`, or in a clone with `make run`.")
 
 
-def _ask_for_token(home: Home) -> str | None:
-    from ajar.bot.invite import bare, invite_link
-
-    print("For Discord, make an application at https://discord.com/developers/applications,")
-    print("choose Bot, then Reset Token.")
-    token = bare(_answer("Token (empty for none)", "", secret=True))
-    if token:
-        invite_link(token)  # refuses what is no token, before it is saved
-        home.secrets_file.touch(0o600)
-        home.secrets_file.chmod(0o600)
-        with home.secrets_file.open("a", encoding="utf-8") as stream:
-            stream.write(f"\nDISCORD_TOKEN={token}\n")
-        print(f"Saved it in {home.secrets_file}, which only you can read.")
-    return token or None
-
-
-def _answer(question: str, default: str, *, secret: bool = False) -> str:
-    """Without a terminal it reads a line, and the end of the input takes the default."""
-    if sys.stdin.isatty():
-        said = typer.prompt(question, default, hide_input=secret, show_default=not secret)
-        return str(said).strip()
-    return sys.stdin.readline().strip() or default
+def _joined(flags: Many) -> One:
+    return " ".join(flags) if flags else None
