@@ -39,13 +39,16 @@ async def paths(interaction: Interaction) -> None:
 
 
 @app_commands.command(description="See a turn's exact prompts, raw output and second look.")
-@app_commands.describe(number="The number of the turn", of="Look at a cycle or a wake instead")
+@app_commands.describe(number="The number of the turn", of="Or of a cycle, a wake or a letter")
 async def why(
-    interaction: Interaction, number: int, of: Literal["turn", "cycle", "wake"] = "turn"
+    interaction: Interaction, number: int, of: Literal["turn", "cycle", "wake", "letter"] = "turn"
 ) -> None:
     await acknowledge(interaction)
     async with interaction.client.db.read() as tx:
-        found = await explaining.why(tx, Occasion(of, number))
+        if of == "letter":
+            found = await explaining.of_letter(tx, number)
+        else:
+            found = await explaining.why(tx, Occasion(of, number))
     lines = [found.heading(call) for call, _ in found.calls]
     lines += [f"{entry.kind}: {entry.summary()}" for entry in found.entries]
     summary = embeds.plain("\n".join(lines))

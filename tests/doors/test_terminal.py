@@ -29,6 +29,37 @@ async def test_both_ways_of_the_wire_are_told_in_words(nova, db, capsys):
     assert told == ["Transmission 1: sent to council", "Transmission 1: returned from weaver"]
 
 
+async def shown(view, db, capsys):
+    async with db.read() as tx:
+        await view.refresh(tx)
+    return [line[9:] for line in capsys.readouterr().out.splitlines()]
+
+
+async def test_her_words_stand_under_her_name_and_the_guide_behind_a_rule(nova, db, capsys):
+    nova.executive.thinks("I will wait.")
+    await play(nova, "PASS")
+    heading, *guide, words = await shown(View(nova.settings, 0, words=True), db, capsys)
+    assert (heading, guide[0], words) == ("Turn 1: PASS", "│ Her guide:", "Nova: I will wait.")
+    assert all(line.startswith("│ ") for line in guide)
+
+
+async def test_each_stage_of_a_cycle_is_told_once_even_in_a_log(nova, db, capsys):
+    view, lines, speak = View(nova.settings, 0, words=False), [], nova.executive.speak
+
+    async def watched(prompt, sampling):
+        lines.extend(await shown(view, db, capsys))
+        return await speak(prompt, sampling)
+
+    nova.executive.speak = watched
+    await cycle(nova)
+    assert lines == [
+        "Cycle 1: the twelve voices are speaking",
+        "Cycle 1: the four integrators are speaking",
+        "Cycle 1: the weaver is speaking",
+        "Cycle 1: the executive is answering",
+    ]
+
+
 async def test_a_slash_command_is_answered_and_is_never_a_letter(home, db, model_server):
     home.settings_file.write_text(model_server.toml())
     lines = [

@@ -6,7 +6,7 @@ import pytest
 from ajar.council.turn.steering import steering_turn
 from ajar.house.audit.calls import Occasion
 from ajar.house.audit.outcomes import Fault
-from ajar.house.audit.why import why
+from ajar.house.audit.why import of_letter, why
 from ajar.house.errors import AjarError
 from simulation.scripted import play, text_of, write
 from tests.house.command import ajar
@@ -95,3 +95,18 @@ async def test_the_command_exits_1_for_an_unknown_turn():
     done = await ajar("why", 7, "--json")
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr == "There is no turn 7 on the record.\n"
+
+
+async def test_a_letter_leads_to_the_turn_that_read_it_and_to_no_other_letter(nova, db):
+    await write(db, "Ada", "Zqada.")
+    second = await write(db, "Ben", "Zqben.")
+    turn = await play(nova, "OPEN mailbox", "PASS")
+    sealed = await write(db, "Cara", "Zqcara.")
+    shown = (await ajar("why", "--letter", second)).stdout
+    assert shown.startswith(f"Turn {turn}\n") and "Zqben." in shown and "Zqada." not in shown
+    async with db.read() as tx:
+        with pytest.raises(AjarError, match=r"No turn has read letter 3\. It is still sealed"):
+            await of_letter(tx, sealed)
+        with pytest.raises(AjarError, match="There is no letter"):
+            await of_letter(tx, 10**30)
+    assert (await ajar("why", turn, "--letter", second)).returncode == 2

@@ -77,9 +77,12 @@ class Home:
         return {line.key.upper(): line.value for line in lines if line.key and line.value}
 
     @contextmanager
-    def occupied(self) -> Iterator[None]:
-        """Held while the house runs. The system releases it when the process dies."""
-        lock = filelock.FileLock(self.folder / "run.lock", blocking=False)
+    def occupied(self, patience: float = 0.25) -> Iterator[None]:
+        """Held while the house runs. The system releases it when the process dies.
+
+        Whoever asks whether the house runs holds it for an instant, which `patience` outlasts.
+        """
+        lock = filelock.FileLock(self.folder / "run.lock", timeout=patience)
         try:
             lock.acquire()
         except filelock.Timeout:

@@ -1,24 +1,26 @@
 """Tells what happens in the house, from the record, so it shows nothing that did not happen."""
 
 from collections.abc import Mapping
+from datetime import datetime
 
 from rich.console import Console
 from rich.text import Text
 
 from ajar.council import seed
 from ajar.council.cycle import cycles
-from ajar.council.seats import EXECUTIVE, TRIANGLES, WEAVER, integrator_of
-from ajar.council.turn import turns
+from ajar.council.seats import EXECUTIVE
 from ajar.council.turn.moves import PASS
 from ajar.house.audit import calls, record
-from ajar.house.audit.calls import Occasion
+from ajar.house.audit.calls import Call, Occasion
 from ajar.house.audit.outcomes import words_of
 from ajar.house.audit.purposes import Purpose
 from ajar.house.audit.record import Entry, Kind
+from ajar.house.clock import ZONE, iso
 from ajar.house.database import Transaction
 from ajar.house.settings import Settings
-from ajar.house.text import one_line, printable
+from ajar.house.text import printable
 from ajar.mailbox import shelf
+from ajar.terminal import progress
 
 INDENT = 9
 _PLAINLY_SHOWN = (Kind.FORCE, Kind.RESUME, Kind.BLOCK, Kind.OFFER, Kind.ADAPTER, Kind.FLAG)
@@ -32,6 +34,7 @@ class View:
         self._seen = seen
         self._words = words
         self._guide: set[str] = set()
+        self._stage = ""
         self._console = Console(highlight=False)
         self.progress = ""
 
@@ -40,7 +43,12 @@ class View:
         for entry in reversed(await record.entries(tx, limit=newest - self._seen)):
             await self._show(tx, entry)
         self._seen = newest
-        self.progress = await _progress(tx, self._settings)
+        self.progress = await progress.line(tx, self._settings)
+        for cycle in await cycles.unended(tx):
+            stage = progress.stage(await progress.marks_of(tx, cycle))
+            if stage and (told := f"Cycle {cycle}: {stage}") != self._stage:
+                self._stage = told
+                self._console.print(Text(f"{_time(iso(tx.now))} {told}", "dim"))
 
     async def _show(self, tx: Transaction, entry: Entry) -> None:
         facts = entry.facts
@@ -81,9 +89,9 @@ class View:
                 guide = {b.text for m in prompt for b in m.blocks if b.form == "unordered"}
                 if changed := sorted(guide - self._guide):
                     lead = "New on her guide:" if self._guide else "Her guide:"
-                    self.say("\n".join([lead, *changed]), "dim")
+                    self.say("\n".join([lead, *changed]), "dim", margin="│ ")
                 self._guide = guide
-                self.say(words_of(call.outcome), "italic")
+                self._quote(call)
 
     async def _last_words(
         self, tx: Transaction, occasion: Occasion, purpose: Purpose | None
@@ -91,16 +99,28 @@ class View:
         made = [
             call for call in await calls.during(tx, occasion) if purpose in (None, call.purpose)
         ]
-        self.say(words_of(made[-1].outcome) if made else None, "italic")
+        if made:
+            self._quote(made[-1])
+
+    def _quote(self, call: Call) -> None:
+        if words := words_of(call.outcome):
+            name = self._settings.council.name if call.seat == EXECUTIVE else call.seat
+            self.say(f"{name}: {words}", "italic")
 
     def _heading(self, entry: Entry, text: str) -> None:
         style = "" if text.endswith(PASS) else "bold cyan"
-        self._console.print(Text.assemble((entry.at[11:19], "dim"), " ", (printable(text), style)))
+        self._console.print(Text.assemble((_time(entry.at), "dim"), " ", (printable(text), style)))
 
-    def say(self, text: str | None, style: str) -> None:
+    def say(self, text: str | None, style: str, margin: str = "") -> None:
+        margin = " " * INDENT + margin
         if text and self._words:
-            for line in Text(printable(text)).wrap(self._console, self._console.width - INDENT):
-                self._console.print(Text(f"{' ' * INDENT}{line}".rstrip(), style))
+            width = max(self._console.width - len(margin), 10)
+            for line in Text(printable(text)).wrap(self._console, width):
+                self._console.print(Text(f"{margin}{line}".rstrip(), style))
+
+
+def _time(at: str) -> str:
+    return datetime.fromisoformat(at).astimezone(ZONE.get()).strftime("%H:%M:%S")
 
 
 def _ending(turn: Mapping[str, object]) -> str:
@@ -111,22 +131,3 @@ def _ending(turn: Mapping[str, object]) -> str:
     if "unconfirmed" in turn:
         return f"{turn['unconfirmed']} was not clearly asked for"
     return str(turn["move"] or turn["outcome"])
-
-
-async def _progress(tx: Transaction, settings: Settings) -> str:
-    """One line: the turn in hand, and a mark for each seat of the cycle in hand."""
-    doing = [f"Turn {turn} is in hand" for turn in await turns.unended(tx)]
-    for cycle in await cycles.unended(tx):
-        marks = {
-            call.seat: "○"
-            if call.outcome == calls.INTERRUPTED
-            else "●"
-            if words_of(call.outcome)
-            else "×"
-            for call in await calls.during(tx, Occasion("cycle", cycle))
-        }
-        groups = {name: [*own, integrator_of(name)] for name, own in TRIANGLES.items()}
-        groups |= {WEAVER: [WEAVER], EXECUTIVE: [EXECUTIVE]}
-        told = [f"{name} {''.join(marks.get(s, '·') for s in own)}" for name, own in groups.items()]
-        doing.append(f"Cycle {cycle}: {' '.join(told)}")
-    return " | ".join(doing) or one_line(f"Seed: {(await seed.current(tx, settings)).text}", 200)

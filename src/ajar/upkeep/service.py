@@ -87,7 +87,7 @@ def shortcoming(service: Service) -> str | None:
 
 def is_running(home: Home) -> bool:
     try:
-        with home.occupied():
+        with home.occupied(patience=0):
             return False
     except AjarError:
         return True

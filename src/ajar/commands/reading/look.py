@@ -1,15 +1,16 @@
 """`ajar status`, `why`, `trace` and `paths`: ways to look into a house."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from ajar.commands.common import Json, command, opened, print_json, print_table, print_text
 from ajar.council.status import gather
+from ajar.house.audit import why as explaining
 from ajar.house.audit.calls import Occasion
 from ajar.house.audit.trace import trace as trace_phrase
-from ajar.house.audit.why import why as explain
 from ajar.house.errors import UsageError
 from ajar.house.prompts.write_paths import WritePath
 
@@ -32,7 +33,10 @@ async def status(as_json: Json = False) -> None:
 
 @command(app)
 async def why(
-    turn: Annotated[int, typer.Argument(help="The number of the turn.")],
+    turn: Annotated[int | None, typer.Argument(help="The number of the turn.")] = None,
+    letter: Annotated[
+        int | None, typer.Option(help="The turn that read this letter.", metavar="ID")
+    ] = None,
     cycle: Annotated[bool, typer.Option("--cycle", help="The number is a deep cycle's.")] = False,
     wake: Annotated[bool, typer.Option("--wake", help="The number is a wake's.")] = False,
     as_json: Json = False,
@@ -40,8 +44,15 @@ async def why(
     """Show a turn's exact prompts, raw output, outcome and second look."""
     if cycle and wake:
         raise UsageError("Give --cycle or --wake, not both.")
+    if turn is not None and letter is None:
+        occasion = Occasion("cycle" if cycle else "wake" if wake else "turn", turn)
+        explain = partial(explaining.why, occasion=occasion)
+    elif letter is not None and turn is None and not (cycle or wake):
+        explain = partial(explaining.of_letter, letter=letter)
+    else:
+        raise UsageError("Give a number, as in `ajar why 12`, or only `--letter ID`.")
     async with opened() as (_, _, db), db.read() as tx:
-        known = await explain(tx, Occasion("cycle" if cycle else "wake" if wake else "turn", turn))
+        known = await explain(tx)
     if as_json:
         print_json(known.as_json())
     else:

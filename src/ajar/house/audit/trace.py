@@ -24,6 +24,8 @@ class Sighting:
     during: str | None
     number: int | None
     excerpt: str
+    letter: int | None
+    """The letter to which the text belongs, as its body, her notes or her reply."""
 
     def __str__(self) -> str:
         how = f"came from {self.author} by the path {self.path}"
@@ -37,6 +39,10 @@ def as_phrase(text: str) -> str:
     return '"' + text.replace('"', '""').replace("\0", " ") + '"'
 
 
+def is_indexed(phrase: str) -> bool:
+    return bool(re.search(r"[^\W_]", phrase)) and not _UNINDEXED.search(phrase)
+
+
 async def trace(tx: Transaction, phrase: str, limit: int = 5) -> list[Sighting]:
     """The first few distinct texts that hold the phrase, oldest first.
 
@@ -45,15 +51,14 @@ async def trace(tx: Transaction, phrase: str, limit: int = 5) -> list[Sighting]:
     phrase = phrase.strip()
     if not 0 < len(phrase) <= PHRASE_CHARACTERS:
         raise UsageError(f"Give a phrase of 1 to {PHRASE_CHARACTERS} characters to look for.")
-    words = re.findall(r"[^\W_]+", phrase)
-    if words and not _UNINDEXED.search(phrase):
+    if is_indexed(phrase):
         found = "SELECT rowid FROM texts_index WHERE texts_index MATCH ? ORDER BY rowid LIMIT ?"
-        sought, anchor = as_phrase(phrase), r"[\W_]+".join(words)
+        sought, anchor = as_phrase(phrase), r"[\W_]+".join(re.findall(r"[^\W_]+", phrase))
     else:
         found = "SELECT id FROM texts WHERE instr(text, ?) ORDER BY id LIMIT ?"
         sought, anchor = phrase, re.escape(phrase)
     rows = await tx.rows(
-        "SELECT texts.at, author, path, during, number, text, call FROM texts"
+        "SELECT texts.at, author, path, during, number, text, call, letter FROM texts"
         f" LEFT JOIN calls ON calls.id = call WHERE texts.id IN ({found}) ORDER BY texts.id",
         sought,
         limit,
@@ -66,8 +71,9 @@ async def trace(tx: Transaction, phrase: str, limit: int = 5) -> list[Sighting]:
             during,
             number,
             _excerpt(text, anchor),
+            letter,
         )
-        for at, author, path, during, number, text, call in rows
+        for at, author, path, during, number, text, call, letter in rows
     ]
 
 

@@ -1,12 +1,12 @@
 """Everything that is known about one turn, cycle or wake."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ajar.house.audit import calls, record
 from ajar.house.audit.calls import Call, Occasion, StoredMessage
 from ajar.house.audit.outcomes import Fault, name_of
-from ajar.house.audit.purposes import spelt
+from ajar.house.audit.purposes import OnLetter, spelt
 from ajar.house.audit.record import Entry, Kind
 from ajar.house.clock import iso
 from ajar.house.database import Transaction
@@ -62,6 +62,23 @@ async def why(tx: Transaction, occasion: Occasion) -> Why:
     if not made and not entries:
         raise AjarError(f"There is no {occasion.during} {occasion.number} on the record.")
     return Why(occasion, [(c, await calls.prompt_of(tx, c.id)) for c in made], entries)
+
+
+async def of_letter(tx: Transaction, letter: int) -> Why:
+    """The last turn that put the letter before her, without the other letters of that turn."""
+    sought = letter if 0 < letter < 2**63 else None
+    if (row := await tx.row("SELECT state, shown_turn FROM letters WHERE id = ?", sought)) is None:
+        raise AjarError(f"There is no letter {letter}. `ajar letters` lists them.")
+    if row["shown_turn"] is None:
+        fate = "is still sealed" if row["state"] == "waiting" else "was withdrawn"
+        raise AjarError(f"No turn has read letter {letter}. It {fate}.")
+    whole = await why(tx, Occasion("turn", row["shown_turn"]))
+    own = [
+        (call, prompt)
+        for call, prompt in whole.calls
+        if not isinstance(call.subject, OnLetter) or call.subject.id == letter
+    ]
+    return replace(whole, calls=own)
 
 
 async def _entries_of(tx: Transaction, occasion: Occasion) -> list[Entry]:
