@@ -34,7 +34,7 @@ class Adaptable(Engine, Protocol):
     def seated(self) -> Adapter | None: ...
 
     async def seat(self, adapter: Adapter | None) -> None:
-        """Runs every later call with `adapter`. On `AjarError`, what was seated stays."""
+        """Runs every later token with `adapter`. On `AjarError`, what was seated stays."""
 
     def apart(self) -> "Adaptable":
         """Another engine on the same weights, which has an adapter of its own or none."""

@@ -1,6 +1,8 @@
 """The one protocol behind which every model runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -11,6 +13,18 @@ MESSAGE_TOKENS = 12
 """Allowed for the markers that a chat template puts round each message."""
 TEMPLATE_TOKENS = 64
 """Allowed for what a chat template adds once."""
+
+FIRST = ContextVar("first", default=False)
+
+
+@contextmanager
+def going_first() -> Iterator[None]:
+    """Within it, a local model takes up this task's calls before any other prompt."""
+    before = FIRST.set(True)
+    try:
+        yield
+    finally:
+        FIRST.reset(before)
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from ajar.council import seats
 from ajar.council.cycle.deep import deep_cycle
 from ajar.engines.llama import baselines, kernels
+from ajar.engines.llama.cores import cores
 from ajar.engines.llama.engine import LlamaEngine
-from ajar.engines.llama.worker import cores
 from ajar.house.errors import UsageError
 from ajar.house.home import Home
 from ajar.house.settings import Settings

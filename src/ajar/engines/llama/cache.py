@@ -1,9 +1,11 @@
 """The key-value cache: sequences that share their common starts and outlive their calls."""
 
+import ctypes
 import itertools
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import llama_cpp
 import numpy as np
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 
 from ajar.engines.llama import library
 from ajar.engines.llama.chat import Lines, Step, token_count
+from ajar.engines.llama.cores import FreeCores
 from ajar.engines.llama.weights import Weights
 from ajar.house.errors import AjarError
 
@@ -48,7 +51,7 @@ class Strand:
 class Cache:
     """Not thread-safe: it belongs to the model's worker."""
 
-    def __init__(self, weights: Weights, cells: int, threads: int) -> None:
+    def __init__(self, weights: Weights, cells: int, threads: int | None) -> None:
         options = llama_cpp.llama_context_default_params()
         options.n_ctx = cells
         options.n_batch, options.n_ubatch = max(BATCH_TOKENS, 2 * STRANDS), BATCH_TOKENS
@@ -56,9 +59,11 @@ class Cache:
         """Whether a strand can be cut back without reading anything again."""
         self.size = STRANDS if self.rewinds else RECURRENT_STRANDS
         self._twins = weights.has_window
+        self.saves = self.rewinds and not self._twins
+        self._free_cores = None if threads else FreeCores()
         options.n_seq_max = options.n_outputs_max = self.size * (1 + self._twins)
         options.swa_full = True
-        options.n_threads = options.n_threads_batch = threads
+        options.n_threads = options.n_threads_batch = threads or 1
         options.kv_unified = True
         context = llama_cpp.llama_init_from_model(weights.model, options)
         if not context:
@@ -94,6 +99,27 @@ class Cache:
             self.release(strand)
             raise
         return strand, token_count(steps) - (self._decoded - before)
+
+    def held(self, steps: list[Step]) -> int:
+        """How many of the first `steps` need no reading."""
+        return self._longest_start(steps)[1]
+
+    def save(self, file: Path, strand: Strand) -> bool:
+        none = (llama_cpp.llama_token * 0)()
+        return (
+            llama_cpp.llama_state_seq_save_file(self.context, bytes(file), strand.id, none, 0) > 0
+        )
+
+    def load(self, file: Path, tokens: list[int]) -> bool:
+        """`file` was saved from a strand that held `tokens`. It fails if there is no room."""
+        strand, none, count = self._fork([]), (llama_cpp.llama_token * 0)(), ctypes.c_size_t()
+        if size := llama_cpp.llama_state_seq_load_file(
+            self.context, bytes(file), strand.id, none, 0, ctypes.byref(count)
+        ):
+            strand.steps, strand.position = [*tokens], len(tokens)
+        self.rewind(strand, len(strand.steps))
+        self.release(strand)
+        return bool(size)
 
     def feed(self, work: Sequence[tuple[Strand, Sequence[int]]], *, every: bool = False) -> None:
         """Decodes more tokens for several strands. The last of each gets logits, or `every` one."""
@@ -161,7 +187,7 @@ class Cache:
 
     def _longest_start(self, steps: list[Step]) -> tuple[Strand, int]:
         """A recurrent state is of use only whole."""
-        lengths = {strand: _common(strand.steps, steps) for strand in self._strands}
+        lengths = {strand: common(strand.steps, steps) for strand in self._strands}
         if not self.rewinds:
             lengths = {strand: n if n == len(strand.steps) else 0 for strand, n in lengths.items()}
         source = max(lengths, key=lambda strand: (lengths[strand], not strand.busy))
@@ -178,7 +204,7 @@ class Cache:
 
     def _keep_shared_start(self, steps: list[Step]) -> None:
         """What two prompts begin with is likely to begin a third, so its state is kept."""
-        shared = max(_common(strand.steps, steps) for strand in self._strands)
+        shared = max(common(strand.steps, steps) for strand in self._strands)
         if shared - self._longest_start(steps)[1] >= CHECKPOINT_TOKENS:
             strand = self._fork(steps[:shared])
             try:
@@ -215,6 +241,9 @@ class Cache:
         self._hold(strand)
 
     def _decode(self, entries: Sequence[tuple[Strand, int, bool]]) -> None:
+        if self._free_cores:
+            threads = self._free_cores.count()
+            llama_cpp.llama_set_n_threads(self.context, threads, threads)
         batch = self._batch
         batch.n_tokens = len(entries)
         positions = {strand: itertools.count(strand.position) for strand, _, _ in entries}
@@ -248,7 +277,7 @@ def _position(steps: list[Step]) -> int:
     return sum(1 if isinstance(step, int) else max(map(len, step)) for step in steps)
 
 
-def _common(a: list[Step], b: list[Step]) -> int:
+def common(a: list[Step], b: list[Step]) -> int:
     return next(
         (n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b))
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ajar.engines.adapters import Adapter
+from ajar.engines.engine import FIRST
 from ajar.engines.llama.cache import Cache, Strand
 from ajar.engines.llama.chat import Step
 from ajar.engines.llama.sampling import Dice
@@ -16,6 +17,12 @@ from ajar.engines.llama.sampling import Dice
 @dataclass(eq=False, kw_only=True)
 class _Job:
     adapter: Adapter | None = None
+    """It can change while the job runs, and then holds from the next token."""
+    first: bool = field(default_factory=FIRST.get)
+    start: list[int] = field(default_factory=list)
+    """The first of its steps, which come from templates alone."""
+    read: int = 0
+    """The tokens of its prompt that had to be read."""
     done: "Future[Adapter | None]" = field(default_factory=Future)
     """Gives the adapter that was really applied while it ran."""
 
@@ -27,7 +34,6 @@ class Speech(_Job):
     room: int
     """The tokens left in the context, which is the only limit on its length."""
     tokens: list[int] = field(default_factory=list)
-    reused: int = 0
     cut: bool = False
 
 
@@ -37,7 +43,6 @@ class Weighing(_Job):
     spellings: Mapping[tuple[int, ...], str]
     """Each way to write an option, and the option. None is the start of another."""
     odds: dict[str, float] = field(default_factory=dict)
-    reused: int = 0
 
 
 Job = Speech | Weighing

@@ -1,6 +1,5 @@
 """The one thread that runs a loaded model. Whatever is speaking is decoded in one batch."""
 
-import os
 import queue
 import threading
 import time
@@ -10,10 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
-
-from ajar.engines.llama.cache import Cache, Full, Strand
-from ajar.engines.llama.chat import Chat
+from ajar.engines.llama import starts
+from ajar.engines.llama.cache import BATCH_TOKENS, Cache, Full, Strand
+from ajar.engines.llama.chat import Chat, token_count
 from ajar.engines.llama.drafting import Draft, Pace, draft
 from ajar.engines.llama.jobs import Job, Speech, Weighing, weigh
 from ajar.engines.llama.lora import Lora
@@ -42,7 +40,7 @@ class Worker:
             self.chat = Chat(self.weights)
             self.context = min(model.context, self.weights.trained_context)
             # Twice the context: one longest call, beside the prefixes kept for the next turn.
-            self._cache = Cache(self.weights, 2 * self.context, model.threads or cores())
+            self._cache = Cache(self.weights, 2 * self.context, model.threads)
         except BaseException:
             self.weights.close()
             raise
@@ -67,8 +65,13 @@ class Worker:
     def _run(self) -> None:
         while self._take_arrivals():
             try:
-                self._admit()
-                if self._speakers:
+                for speaker in list(self._speakers):
+                    if speaker.speech.adapter != self.lora.applied:
+                        self._set_aside(speaker)
+                        self._crowded = False
+                if job := self._next_job():
+                    self._admit(job)
+                elif self._speakers:
                     self._step()
             except Exception as error:
                 self._fail_all(error)
@@ -84,40 +87,61 @@ class Worker:
             self._waiting.append(job)
         return True
 
-    def _admit(self) -> None:
-        """Reads waiting prompts one by one, so that each finds the start it shares cached."""
-        while self._waiting and not self._crowded and len(self._speakers) < self._cache.size // 4:
-            job = self._waiting[0]
-            if self._speakers and job.adapter != self.lora.applied:
-                return  # an adapter applies to a whole batch
-            try:
-                if not job.done.cancelled():
-                    self.lora.apply(job.adapter)
-                    self._start(job)
-            except AjarError as error:
-                self._settle(job, error)
-            except Full:
-                if not self._speakers:
-                    raise
-                self._crowded = True
-                return
-            self._waiting.popleft()
+    def _next_job(self) -> Job | None:
+        """While a job that goes first is speaking, no other's prompt is read."""
+        firsts = [job for job in self._waiting if job.first]
+        others = () if any(speaker.speech.first for speaker in self._speakers) else self._waiting
+        job = next(iter(firsts or others), None)
+        if job is None or self._crowded or len(self._speakers) >= self._cache.size // 4:
+            return None
+        # An adapter applies to a whole batch.
+        return None if self._speakers and job.adapter != self.lora.applied else job
 
-    def _start(self, job: Job) -> None:
-        if isinstance(job, Weighing):
-            strand, job.reused = self._cache.read(job.steps)
-            try:
-                self._cache.checkpoint(strand)
-                job.odds = weigh(self._cache, strand, job.spellings)
-            finally:
-                self._cache.release(strand)
-            self._settle(job)
+    def _admit(self, job: Job) -> None:
+        """Prompts are read one by one, so that each finds the start it shares cached."""
+        try:
+            if not job.done.cancelled():
+                self.lora.apply(job.adapter)
+                if not self._start(job):
+                    return
+        except AjarError as error:
+            self._settle(job, error)
+        except Full:
+            if not self._speakers:
+                raise
+            self._crowded = True
             return
-        strand, reused = self._cache.read([*job.steps, *job.tokens])
-        job.reused = job.reused if job.tokens else reused
-        speaker = _Speaker(job, strand, Sampler(self.weights, job.dice, job.tokens))
-        self._speakers.append(speaker)
-        self._draw(speaker, [])
+        self._waiting.remove(job)
+
+    def _start(self, job: Job) -> bool:
+        """A long prompt is read a slice at a time, so that a job which goes first can come in."""
+        cache = self._cache
+        steps = job.steps if isinstance(job, Weighing) else [*job.steps, *job.tokens]
+        if job.adapter is None:
+            job.read += starts.bring_in(cache, self.weights, job.start)
+        end = cache.held(steps) + BATCH_TOKENS if cache.rewinds and not job.first else len(steps)
+        strand, reused = cache.read(steps[:end])
+        job.read += token_count(steps[:end]) - reused
+        if end < len(steps):
+            cache.release(strand)
+        elif isinstance(job, Weighing):
+            try:
+                cache.checkpoint(strand)
+                job.odds = weigh(cache, strand, job.spellings)
+            finally:
+                cache.release(strand)
+            self._settle(job)
+        else:
+            self._speakers.append(
+                _Speaker(job, strand, Sampler(self.weights, job.dice, job.tokens))
+            )
+            self._draw(self._speakers[-1], [])
+        return end >= len(steps)
+
+    def _set_aside(self, speaker: _Speaker) -> None:
+        """It keeps what it has said, and goes on from there later."""
+        self._dismiss(speaker)
+        self._waiting.appendleft(speaker.speech)
 
     def _step(self) -> None:
         guesses = self._pace.guesses([speaker.draft() for speaker in self._speakers])
@@ -131,10 +155,7 @@ class Worker:
         except Full:
             if len(self._speakers) == 1:
                 raise
-            # The newest steps aside with what it has said, and goes on when another has ended.
-            newest = self._speakers[-1]
-            self._dismiss(newest)
-            self._waiting.appendleft(newest.speech)
+            self._set_aside(self._speakers[-1])  # until another has ended
             self._crowded = True
             return
         self._pace.took(sum(len(tokens) for _, tokens in work), time.perf_counter() - began)
@@ -181,9 +202,3 @@ class Worker:
                 job.done.set_result(self.lora.applied)
             else:
                 job.done.set_exception(error)
-
-
-def cores() -> int:
-    """Physical cores, of those that this process may use. More threads only wait on each other."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(psutil.cpu_count(logical=False) or 1, allowed or 1)
