@@ -32,8 +32,8 @@ class Source:
     @classmethod
     def beside(cls, gguf: Path) -> "Source":
         folder = gguf.resolve().parent / "source"
-        needed = ("config.json", "tokenizer.json", "model*.safetensors")
-        if not all(any(folder.glob(pattern)) for pattern in needed):
+        files = ("config.json", "tokenizer.json", "model*.safetensors")
+        if not all(any(folder.glob(pattern)) for pattern in files):
             raise CannotBake(
                 "the executive's model has no trainable weights",
                 f"A bake needs the safetensors that ajar converted, and {folder} has none. "

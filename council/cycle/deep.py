@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from ajar.council import seed, wire
 from ajar.council.cycle import cycles
 from ajar.council.cycle.cycles import Answered
+from ajar.council.diary import asking
 from ajar.council.nova import AS_SET, Nova
 from ajar.council.oversight import figures, refusals
 from ajar.council.seats import (
@@ -77,6 +78,8 @@ async def deep_cycle(nova: Nova, between_stages: Callable[[], Awaitable[None]]) 
     if (words := words_of(answer)) is not None:
         seeds = Sampling(unlike=(brief.seed.text, *(earlier.seed for earlier in brief.earlier)))
         await ask(EXECUTIVE, Purpose.SEED, _seed_prompt(nova, asked, words), seeds)
+        if page := await asking.question(nova, words):
+            await ask(EXECUTIVE, Purpose.DIARY, page)
     await end_cycle(nova, cycle.number)
     return cycle.number
 
@@ -160,6 +163,7 @@ async def end_cycle(nova: Nova, number: int) -> None:
             await wire.answer(tx, begun.transmission, WEAVER, weave)
         await cycles.end(tx, number, name_of(answer), words_of(answer))
         await refusals.log(tx, nova.name, cycle, made)
+        await asking.settle(tx, nova, number, made)
         await figures.flag_invented(tx, number, made)
         spoke = {call.seat for call in made if words_of(call.outcome)}
         facts = {

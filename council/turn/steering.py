@@ -11,7 +11,7 @@ from ajar.council.mail import replying
 from ajar.council.nova import AS_SET, Nova
 from ajar.council.seats import EXECUTIVE
 from ajar.council.turn import loop_correction, opened, proof, turns
-from ajar.council.turn.delivery import Cursor, Delivery, cursor_of, deliver
+from ajar.council.turn.delivery import Cursor, Delivery, as_wished, cursor_of, deliver
 from ajar.council.turn.dial import turn_dial
 from ajar.council.turn.ending import after_reading, end_turn
 from ajar.council.turn.guide import Guide, read_guide, shuffled
@@ -60,7 +60,7 @@ async def steering_turn(nova: Nova) -> int:
     recalled = _recall(nova, past, thoughts=not corrected)
     delivery = Delivery(done)
     if asked and asked.verb in DELIVERING and not asked.reads_mail:
-        line = guide[asked.channel]
+        line = await as_wished(nova, guide[asked.channel], asked, past[-1].thought)
         if room_beside(engine, prompt_with(recalled, known)) < engine.context // 5:
             # What she asked for comes before old thoughts.
             recalled, known = _recall(nova, past[-1:], thoughts=False), []

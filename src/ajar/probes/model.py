@@ -1,6 +1,6 @@
 """Tries one model on each thing that a house asks of it, and says what to change."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
@@ -104,6 +104,7 @@ async def _ask(nova: Nova, asked: Prompt | Conversation) -> Answer:
         answers.append(answer)
         return Spoke(answer.raw), {}
 
+    ask: Callable[[], Awaitable[Answer | Fault]]
     if isinstance(asked, Conversation):
         prompt, ask = asked.as_prompt(), partial(with_tools(model).step, asked)
     else:

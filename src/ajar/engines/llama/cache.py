@@ -106,9 +106,8 @@ class Cache:
 
     def save(self, file: Path, strand: Strand) -> bool:
         none = (llama_cpp.llama_token * 0)()
-        return (
-            llama_cpp.llama_state_seq_save_file(self.context, bytes(file), strand.id, none, 0) > 0
-        )
+        size = llama_cpp.llama_state_seq_save_file(self.context, bytes(file), strand.id, none, 0)
+        return bool(size)
 
     def load(self, file: Path, tokens: list[int]) -> bool:
         """`file` was saved from a strand that held `tokens`. It fails if there is no room."""

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from ajar.engines.tools import CLOSES, OPENS, ToolSchema, compact
 
@@ -49,7 +50,7 @@ def _call(tool: ToolSchema) -> str:
     )
 
 
-def _value(schema: object) -> str:
+def _value(schema: Any) -> str:
     """Holds a value to its type and shape. The tool checks the rest, such as a number's range."""
     match schema:
         case {"const": only}:
@@ -62,8 +63,8 @@ def _value(schema: object) -> str:
             return _either(_value({**rest, "type": kind}) for kind in kinds)
         case {"type": "array", "items": item}:
             return f'"[" gap ({_value(item)} ("," gap {_value(item)})*)? gap "]"'
-        case {"type": "object", "properties": properties, **rest}:
-            return f'"{{" gap {_members(properties, rest.get("required", ()))} gap "}}"'
+        case {"type": "object", "properties": properties}:
+            return f'"{{" gap {_members(properties, schema.get("required", ()))} gap "}}"'
         case {"type": str(kind)} if f"\n{kind} ::=" in _JSON:
             return kind
     return "value"
