@@ -6,6 +6,7 @@ after an interruption it is simply run again.
 
 import argparse
 import asyncio
+import fcntl
 import os
 import re
 import shutil
@@ -151,8 +152,12 @@ async def install(extras: list[str], *, llama: bool, model: bool) -> None:
     check(compiles)
     for number in (signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, asyncio.current_task().cancel)
-    print(f"Installing into {VENV}.", "Compiling llama.cpp takes a few minutes, once." * compiles)
     VENV.mkdir(exist_ok=True)
+    try:  # held until this process ends
+        fcntl.flock(os.open(VENV, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise Failure(f"Another make is installing into {VENV}. Wait for it to end.") from None
+    print(f"Installing into {VENV}.", "Compiling llama.cpp takes a few minutes, once." * compiles)
     LOG.write_text("")
     tasks = [asyncio.create_task(show_progress())]
     try:

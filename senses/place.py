@@ -9,7 +9,9 @@ from ajar.house.settings.section import Section
 
 class PlaceSettings(Section):
     latitude: float | None = Field(None, ge=-90, le=90, strict=True)
+    """Degrees north. A place turns on `weather`, and gives `sky` a horizon."""
     longitude: float | None = Field(None, ge=-180, le=180, strict=True)
+    """Degrees east."""
 
     @model_validator(mode="after")
     def _names_a_whole_place(self) -> Self:

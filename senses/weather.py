@@ -50,8 +50,11 @@ _KINDS = {
 
 class Settings(PlaceSettings):
     weather: bool = Field(True, strict=True)
+    """`false` keeps the place on this machine, for `sky` alone."""
     weather_url: WebAddress = "https://api.open-meteo.com/v1/forecast"
+    """For an Open-Meteo server of your own."""
     weather_seconds: Period = 1800
+    """Between polls."""
 
 
 def sense(settings: Settings, *_: object) -> Sense[Weather]:

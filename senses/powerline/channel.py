@@ -31,10 +31,15 @@ class Taken(BaseModel):
 
 class Settings(Section):
     powerline: str | None = None
+    """`rtlsdr`, or a WAV or `.cu8` file."""
     powerline_seconds: Period = 300
+    """Between readings. A file is read again only when it changes."""
     powerline_rate: float = Field(CAPTURE_RATE, ge=200, le=20_000_000, strict=True)
+    """Samples a second in a `.cu8` file."""
     radio_mhz: float = Field(30, ge=0.5, le=2200, strict=True)
+    """Where the RTL-SDR listens."""
     radio_gain_db: float = Field(30, ge=0, le=50, strict=True)
+    """Its fixed gain."""
 
     @field_validator("powerline")
     @classmethod

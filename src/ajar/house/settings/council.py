@@ -23,12 +23,17 @@ def language_name(code: str) -> str:
 
 class CouncilSettings(Section):
     name: str = Field("Nova", pattern=r"^\w[\w '-]{0,31}$")
+    """Her name."""
     first_seed: str = Field("What is worth paying attention to, and why?", pattern=r"\S")
+    """Her seed until her first turn."""
     wire_wait_seconds: Seconds = 6 * 3600
+    """When a transmission returns to say that nobody answered."""
     about: str = Field("", max_length=1000)
+    """What she is told of where she lives. Members may hear it."""
     language: str | None = None
+    """What she thinks in, such as `de`. She answers a letter in its own."""
     timezone: ZoneInfo | None = None
-    """None is the machine's."""
+    """Her clock, such as `Europe/Berlin`. Else the machine's."""
 
     @field_validator("language")
     @classmethod
@@ -42,11 +47,17 @@ class CouncilSettings(Section):
 
 class RhythmSettings(Section):
     steering_seconds: Seconds = 60
+    """From the start of one turn to the next. Fractions are allowed."""
     deep_seconds: Seconds = 900
+    """The same for deep cycles."""
 
 
 class MailSettings(Section):
     max_waiting: Count = 20
+    """Letters that one sender may have waiting."""
     max_characters: Count = 16_000
+    """Of one letter, with its attachments and forwards."""
     bot_letters_per_day: Count = 10
+    """For each allowed bot, so that two cannot answer each other for ever."""
     prompt_characters: int = Field(6500, ge=2500, strict=True)
+    """The prompt for a short letter. More recalls more, and is slower."""

@@ -16,25 +16,41 @@ Quantisation = Literal["Q4_0", "Q4_K_M", "Q8_0", "F16"]
 
 class ModelSettings(Section):
     repo: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$")
+    """A Hugging Face repository, of GGUF files or of SmolLM's safetensors."""
     path: str | None = Field(None, min_length=1)
+    """A GGUF file."""
     url: WebAddress | None = None
+    """An OpenAI-style server, usually ending in `/v1`."""
     context: int = Field(4096, ge=2048, strict=True)
+    """Tokens for a prompt and its answer. 32000 for Anthropic."""
     temperature: float = Field(0.7, ge=0, le=2, strict=True)
+    """From 0 to 2."""
 
     # In this process.
     file: str | None = None
+    """Which GGUF file of the repository."""
     quantisation: Quantisation | None = None
+    """`Q4_0`, `Q4_K_M`, `Q8_0` or `F16`. Else `Q4_0`, or `Q8_0` for a source under 2 GB."""
     threads: Count | None = None
+    """Else the physical cores. Use one fewer on a busy machine."""
     gpu_layers: int = Field(-1, ge=-1, strict=True)
+    """-1 is all, if llama.cpp was built for a GPU."""
 
     # On a server.
     api: Literal["openai", "anthropic"] = "openai"
+    """Or `anthropic`, which needs no `url`."""
     name: str | None = None
+    """The server's name for the model. If it reports another, an alarm sounds."""
     key_env: str | None = Field(None, pattern=r"^[A-Za-z_]\w*$")
+    """The variable that holds the server's key."""
     timeout_seconds: Seconds = 600
+    """For one call to a server."""
     input_price: Dollars | None = None
+    """Dollars for a million tokens read. Anthropic, and `https` with a key, need it."""
     output_price: Dollars | None = None
+    """The same, for tokens written. 0 is free."""
     daily_dollars: Dollars = 1.0
+    """A call that could pass this in one UTC day is not made."""
 
     @property
     def local(self) -> bool:

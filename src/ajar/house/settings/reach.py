@@ -31,8 +31,14 @@ Glob = Annotated[str, Field(max_length=200), AfterValidator(_glob)]
 
 class ReachSettings(Section):
     root: str | None = Field(None, pattern=r"^[^\x00]+$")
+    """The folder to search. It may not lie in the house's."""
     inspect: tuple[Glob, ...] = Field(("**/*",), max_length=100)
+    """Files that the search may read."""
     send: tuple[Glob, ...] = Field((), max_length=100)
+    """Those of them whose excerpts may leave."""
     max_cost: Dollars = 0.25
+    """Dollars for one card. `daily_dollars` does not apply."""
     max_characters: int = Field(12_000, ge=2_000, le=200_000, strict=True)
+    """The most evidence to send."""
     max_output_tokens: int = Field(2_048, gt=0, le=1_000_000, strict=True)
+    """The longest answer."""
