@@ -6,11 +6,12 @@ import logging
 import re
 import threading
 import weakref
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from importlib.metadata import EntryPoint, entry_points
 
+from ajar.house import plugins
 from ajar.house.channel import (
     TASTE_CHARACTERS,
     Broken,
@@ -22,12 +23,14 @@ from ajar.house.channel import (
     Ready,
 )
 from ajar.house.errors import UsageError
+from ajar.house.home import Home
+from ajar.house.plugins import Plugin
+from ajar.house.settings import Settings
 from ajar.house.text import one_line, printable
 
 log = logging.getLogger(__name__)
 
 GROUP = "ajar.channels"
-LOAD_SECONDS = 10.0
 READ_SECONDS = 2.0
 CANCEL_SECONDS = 30.0
 MOST_ITEMS = 200
@@ -51,11 +54,11 @@ def guarded(channel: Channel) -> Channel:
     return _Guarded(name, one_line(about, 100), channel)
 
 
-def outside_channels(taken: Collection[str]) -> list[Channel]:
+def outside_channels(home: Home, settings: Settings, taken: Collection[str]) -> list[Channel]:
     """The installed channels. One that cannot be loaded is on the guide as broken."""
     found: dict[str, Channel] = {}
     for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
-        channel = _loaded(entry)
+        channel = _loaded(entry, Plugin.of(home, settings, entry.name))
         if channel.name in taken or channel.name in found or not _NAME.fullmatch(channel.name):
             log.warning("%s is left out: the name %r is not free.", entry.value, channel.name)
         else:
@@ -102,21 +105,11 @@ def _run(loop: asyncio.AbstractEventLoop) -> None:
     loop.close()
 
 
-def _loaded(entry: EntryPoint) -> Channel:
-    loading: Future[Channel | str] = Future()
+def _loaded(entry: EntryPoint, plugin: Plugin) -> Channel:
+    def make(kind: Callable[..., Channel]) -> Channel:
+        return guarded(kind(plugin=plugin) if plugins.wants_plugin(kind) else kind())
 
-    def load() -> None:
-        try:
-            loading.set_result(guarded(entry.load()()))
-        except BaseException as error:
-            loading.set_result(_described(error))
-
-    threading.Thread(target=load, daemon=True).start()
-    try:
-        loaded = loading.result(LOAD_SECONDS)
-    except TimeoutError:
-        loaded = f"It did not load in {LOAD_SECONDS:g} s."
-    if not isinstance(loaded, str):
+    if not isinstance(loaded := plugins.loaded(entry, make), str):
         return loaded
     log.warning("The channel %s could not be loaded. %s", entry.value, loaded)
     return _Unloaded(entry.name.lower().replace("-", "_"), loaded)
@@ -129,7 +122,7 @@ async def _read(channel: Channel) -> Contents:
             return _checked(await answer if inspect.isawaitable(answer) else answer)
     except BaseException as error:  # even sys.exit() is only this channel's failure
         log.debug("A channel from outside failed", exc_info=True)
-        return Broken(_described(error))
+        return Broken(plugins.described(error))
 
 
 def _checked(answer: object) -> Contents:
@@ -169,7 +162,3 @@ def _is_item(item: object) -> bool:
 
 def _line(text: str) -> str:
     return one_line(text[: 100 * TASTE_CHARACTERS], TASTE_CHARACTERS)
-
-
-def _described(error: BaseException) -> str:
-    return _line(f"{type(error).__name__}: {error}")

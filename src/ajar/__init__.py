@@ -6,6 +6,7 @@ The names below are ajar's whole Python API. Every other module is internal.
 from ajar.api import House, open_house
 from ajar.house.channel import Broken, Channel, Empty, Item, NotConnected, Ready
 from ajar.house.errors import AjarError
+from ajar.house.plugins import Plugin
 
 __all__ = [
     "AjarError",
@@ -15,6 +16,7 @@ __all__ = [
     "House",
     "Item",
     "NotConnected",
+    "Plugin",
     "Ready",
     "open_house",
 ]

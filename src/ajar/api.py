@@ -1,9 +1,10 @@
 """A house, for programs. The command line calls the same functions."""
 
 import os
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Any
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import asynccontextmanager, closing
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ajar.house.audit import record
 from ajar.house.channel import Channel
@@ -11,8 +12,17 @@ from ajar.house.clock import iso
 from ajar.house.database import Database
 from ajar.house.errors import UsageError
 from ajar.house.home import Home
+from ajar.house.plugins import Plugin
 from ajar.house.text import one_line
 from ajar.mailbox import intake, shelf
+
+if TYPE_CHECKING:
+    from ajar.residents.tools.tool import Tool
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+EVENT_SECONDS = 0.2
+EVENTS_AT_ONCE = 500
 
 
 class House:
@@ -25,10 +35,29 @@ class House:
         self._settings = checked_settings(home)
         self._db = db
         self._channels: list[Channel] = []
+        self._tools: list[Tool] = []
 
     def add_channel(self, channel: Channel) -> None:
         """Puts it on her guide from the next `run` on."""
         self._channels.append(channel)
+
+    def add_tool(self, function: F, *, residents: Collection[str] | None = None) -> F:
+        """Offers it in each later `run` and `wake`, to `residents` or else to all.
+
+        Its name, docstring and typed parameters are what she is shown.
+        """
+        from ajar.features.residents import tool_names
+        from ajar.residents.tools import added
+
+        tool = added.of(self._home, self._settings, function, residents)
+        if tool.name in tool_names(self._settings) | {other.name for other in self._tools}:
+            raise UsageError(f"There is a tool named {tool.name} already.")
+        self._tools.append(tool)
+        return function
+
+    def plugin(self, name: str) -> Plugin:
+        """The settings under `[plugins.NAME]`, and the secrets in `.env`."""
+        return Plugin.of(self._home, self._settings, name)
 
     async def send(self, sender: str, text: str, *, open: bool = False) -> int:
         """Stores a sealed letter and returns its id. `AjarError` says why one was refused.
@@ -66,13 +95,44 @@ class House:
         async with self._db.read() as tx:
             return [entry.flat() for entry in await record.newest(tx, kind, limit)]
 
+    def events(self, *kinds: str, after: int | None = None) -> AsyncIterator[dict[str, Any]]:
+        """Each new entry of the record, as `audit` gives it, oldest first and without end.
+
+        It starts at this call, or after the entry whose `seq` is `after`.
+        """
+        wanted = [record.kind_named(kind) for kind in kinds] or list(record.Kind)
+        if after is None:  # now, and not when the first one is awaited
+            with closing(sqlite3.connect(self._db.file)) as connection:
+                (after,) = connection.execute("SELECT seq FROM record_head").fetchone() or (0,)
+        return self._follow(wanted, max(after, 0))
+
+    async def _follow(self, kinds: list[record.Kind], after: int) -> AsyncIterator[dict[str, Any]]:
+        while True:
+            async with self._db.read() as tx:
+                count = min(max((await record.head(tx))[0] - after, 0), EVENTS_AT_ONCE)
+                new = await record.entries(tx, before=after + count + 1, limit=count)
+            after += count
+            for entry in reversed(new):
+                if entry.kind in kinds:
+                    yield entry.flat()
+            await self._db.clock.wait(0 if count else EVENT_SECONDS)
+
+    async def wake(self, resident: str = "sage", say: str = "") -> dict[str, Any]:
+        """As `ajar wake --json`."""
+        from ajar.features.feature import Context
+        from ajar.startup.one_wake import one_wake
+
+        house = Context(self._home, self._settings, self._db)
+        return (await one_wake(house, resident, say, self._tools)).summary()
+
     async def run(
         self, *, turns: int | None = None, cycles: int | None = None, wait: bool = True
     ) -> None:
         """As `ajar run`, with no view. Cancel it to stop the house cleanly."""
         from ajar.startup.run import Plan, run_house
 
-        await run_house(self._home, Plan(turns, cycles, wait, tuple(self._channels)))
+        plan = Plan(turns, cycles, wait, tuple(self._channels), tools=tuple(self._tools))
+        await run_house(self._home, plan)
 
 
 @asynccontextmanager

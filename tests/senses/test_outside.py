@@ -26,7 +26,7 @@ def tide(read, **more):
 @pytest.fixture
 def patient(monkeypatch):
     monkeypatch.setattr(outside, "READ_SECONDS", 120)
-    monkeypatch.setattr(outside, "LOAD_SECONDS", 120)
+    monkeypatch.setattr("ajar.house.plugins.LOAD_SECONDS", 120)
 
 
 async def test_the_example_installs_and_appears_on_her_guide(
@@ -36,14 +36,14 @@ async def test_the_example_installs_and_appears_on_her_guide(
     pip = [sys.executable, "-m", "pip", "install", "-q", *offline, "--target", tmp_path / "site"]
     await asyncio.to_thread(subprocess.run, [*pip, EXAMPLE], check=True)
     monkeypatch.syspath_prepend(tmp_path / "site")
-    nova = make_nova(her_db, home, script, *outside_channels(["mailbox"]))
+    nova = make_nova(her_db, home, script, *outside_channels(home, home.settings(), ["mailbox"]))
     (_, prompt), *_ = await stored_prompts(her_db, await play(nova, "OPEN disk", "PASS"))
     assert "- disk (how full this computer's disk is): " in prompt
     assert "GB are free." in prompt
 
 
 async def test_a_package_that_fails_to_load_is_broken_and_none_takes_a_used_name(
-    tmp_path, monkeypatch, patient, caplog
+    home, tmp_path, monkeypatch, patient, caplog
 ):
     (tmp_path / "tides-1.dist-info").mkdir()
     (tmp_path / "tides-1.dist-info/METADATA").write_text("Name: tides\nVersion: 1\n")
@@ -54,7 +54,7 @@ async def test_a_package_that_fails_to_load_is_broken_and_none_takes_a_used_name
         "class Mail:\n  name = about = 'mailbox'\n  async def read(self): pass\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    found = {channel.name: channel for channel in outside_channels(["mailbox"])}
+    found = {one.name: one for one in outside_channels(home, home.settings(), ["mailbox"])}
     assert "mailbox" not in found and "'mailbox' is not free" in caplog.text
     assert "No module named 'no_such_module'" in (await found["tide"].read()).cause
 

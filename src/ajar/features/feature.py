@@ -13,6 +13,8 @@ from ajar.house.database import Database
 from ajar.house.home import Home
 from ajar.house.privacy.erasers import Eraser
 from ajar.house.settings import Settings
+from ajar.mcp.server import Server
+from ajar.residents.tools.tool import Tool
 
 Task = Callable[[], Awaitable[float | None]]
 """Returns the seconds until it is run again, or None if its work is done."""
@@ -31,6 +33,10 @@ class Context:
     """By their names in the settings. Only those given to her channels can have her adapter."""
     bell: Bell = field(default_factory=Bell)
     """Rung when there may be something to post."""
+    servers: Mapping[str, Server] = field(default_factory=dict)
+    """The MCP servers, by their names in the settings."""
+    tools: Sequence[Tool] = ()
+    """The residents' tools that are not ajar's own."""
 
 
 @dataclass(frozen=True, kw_only=True)

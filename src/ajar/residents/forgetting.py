@@ -53,6 +53,7 @@ ERASER = Eraser(
     taken="room_messages.key,sender_id,sender room_readings.sender_id",
     scrubs=[
         *(Scrub(table, "text", near="wake {wakes}") for table in ("states", "journal", "plaza")),
+        Scrub("late_results", "text", near="wake {wakes}"),
         Scrub("extra_wakes", "note", near="wake {wakes}"),
         Scrub("consults", "answer", near="wake {wakes}"),
         Scrub("wakes", "text", near="id {wakes}"),
@@ -63,6 +64,7 @@ ERASER = Eraser(
         "An operator's or a resident's name": "consults.resident,by extra_wakes.resident"
         " journal.resident plaza.sender,addressee regular_wakes.resident room_messages.addressee"
         " setups.resident states.resident wakes.resident",
-        "The house's own labels": "setups.digests,last_change tool_steps.tool wakes.shown,ending",
+        "The house's own labels": "setups.digests,last_change tool_steps.tool wakes.shown,ending"
+        " late_results.tool,told",
     },
 )

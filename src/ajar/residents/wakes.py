@@ -13,7 +13,7 @@ DAY = 24 * 3600
 Cause = Literal["clock", "extra", "operator"]
 Destination = Literal["room", "journal", "consult"]
 Ending = Literal["spoke", "refused", "silent", "unparsed", "ceiling", "fault", "interrupted"]
-Shown = tuple[Literal["plaza", "wire", "reminder", "consult"], int]
+Shown = tuple[Literal["plaza", "wire", "reminder", "consult", "result"], int]
 
 _COLUMNS = "id, at, resident, cause, hops, destination, cycle, room_mark"
 

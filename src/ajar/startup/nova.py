@@ -23,7 +23,7 @@ async def assemble(house: Context, added: Sequence[Channel] = ()) -> Nova:
         if channel.name in {other.name for other in channels}:
             raise UsageError(f"There is a channel named {channel.name} already.")
         channels.append(channel)
-    channels += outside_channels({channel.name for channel in channels})
+    channels += outside_channels(house.home, house.settings, {one.name for one in channels})
     templates = council.templates(house.home, house.settings)
     return Nova(house.db, house.settings, seated, channels, templates, house.bell)
 

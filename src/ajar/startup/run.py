@@ -26,9 +26,11 @@ from ajar.house.errors import StorageError
 from ajar.house.home import Home
 from ajar.house.settings import Settings
 from ajar.house.threads import detached, on_its_own_loop, until_one_ends
+from ajar.residents.tools.tool import Tool
 from ajar.startup import setup_changes, wiring
 from ajar.startup.nova import assemble
 from ajar.startup.supervisor import Supervisor
+from ajar.startup.tools import with_added_tools
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +45,7 @@ class Plan:
     wait: bool = True
     channels: Sequence[Channel] = ()
     doors: Sequence[Door] = ()
+    tools: Sequence[Tool] = ()
 
 
 async def run_house(home: Home, plan: Plan) -> None:
@@ -91,8 +94,11 @@ async def _think(
         her_db = await stack.enter_async_context(connect(her_clock, hers=True))
         files = await detached(partial(model_files, home, settings, needed), "fetch")
         models = await stack.enter_async_context(loaded(home, settings, needed, files, db.clock))
-        nova = await assemble(Context(home, settings, her_db, models, bell), plan.channels)
-        house = Running(home, settings, db, models, bell, nova=nova, door_loop=door)
+        context = await stack.enter_async_context(
+            with_added_tools(Context(home, settings, db, models, bell), plan.tools)
+        )
+        nova = await assemble(replace(context, db=her_db), plan.channels)
+        house = Running(**vars(context), nova=nova, door_loop=door)
         async with db.write() as tx:
             await wiring.note_start(tx, house, nova)
             await setup_changes.notice_changes(tx, home, settings)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, model_validator
 from ajar.council import seats
 from ajar.council.nova import Nova
 from ajar.engines.adapters import Adaptable
-from ajar.features import FEATURES, models_needed
+from ajar.features import FEATURES, models_needed, residents
 from ajar.features.feature import Context
 from ajar.house.audit import record
 from ajar.house.database import Transaction
@@ -41,6 +41,16 @@ class Resident(BaseModel, frozen=True):
     """What her model is sent, if it is on a server."""
 
 
+class McpServer(BaseModel, frozen=True):
+    name: str
+    at_an_address: bool
+    """Else it is a program that the house starts."""
+    residents: list[str]
+    tools: list[str]
+    ask: list[str]
+    channel: bool
+
+
 class Wiring(BaseModel, frozen=True):
     name: str
     seats: dict[str, str]
@@ -48,6 +58,8 @@ class Wiring(BaseModel, frozen=True):
     residents: list[Resident]
     channels: list[str]
     rhythm: RhythmSettings
+    mcp: list[McpServer] = []
+    python_tools: list[str] = []
     door: Literal["discord", "terminal"]
 
     @model_validator(mode="after")
@@ -63,7 +75,9 @@ async def note_start(tx: Transaction, house: Context, nova: Nova) -> int:
     engines = {name: model.engine for name, model in house.models.items()}
     weights = {name: e.base.sha256 for name, e in engines.items() if isinstance(e, Adaptable)}
     wiring = planned(house.home, house.settings, channels, weights)
-    return await record.append(tx, record.Kind.START, record.HOUSE, wiring.model_dump())
+    served = residents.tool_names(house.settings)
+    added = {"python_tools": [tool.name for tool in house.tools if tool.name not in served]}
+    return await record.append(tx, record.Kind.START, record.HOUSE, wiring.model_dump() | added)
 
 
 def planned(

@@ -53,6 +53,7 @@ class Kind(StrEnum):
     ERASURE = "erasure"
     CLOCK = "clock"
     REACH = "reach"
+    TOOL = "tool"
 
 
 @dataclass(frozen=True)
@@ -169,13 +170,17 @@ async def entries(
     return [_entry(row) for row in rows]
 
 
+def kind_named(name: str) -> Kind:
+    if name not in list(Kind):
+        raise UsageError(f"There is no kind {one_line(name, 40)}. They are: {', '.join(Kind)}.")
+    return Kind(name)
+
+
 async def newest(tx: Transaction, kind: str | None, limit: int, since: float = 0) -> list[Entry]:
     """As `entries`, for a kind and a limit that someone typed."""
-    if kind is not None and kind not in list(Kind):
-        raise UsageError(f"There is no kind {one_line(kind, 40)}. They are: {', '.join(Kind)}.")
     if limit < 0:
         raise UsageError("The limit cannot be negative.")
-    wanted = None if kind is None else Kind(kind)
+    wanted = None if kind is None else kind_named(kind)
     return await entries(tx, kind=wanted, since=since, limit=min(limit, 2**62))
 
 

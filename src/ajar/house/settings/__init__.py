@@ -12,6 +12,7 @@ from ajar.house.errors import UsageError
 from ajar.house.settings.council import CouncilSettings, MailSettings, RhythmSettings
 from ajar.house.settings.discord import DiscordSettings
 from ajar.house.settings.learner import LearnerSettings
+from ajar.house.settings.mcp import McpSettings
 from ajar.house.settings.models import DEFAULT_REPO, ModelSettings
 from ajar.house.settings.reach import ReachSettings
 from ajar.house.settings.residents import COUNCIL, ResidentSettings
@@ -33,6 +34,9 @@ class Settings(Section):
     learner: LearnerSettings = LearnerSettings()
     reach: ReachSettings = ReachSettings()
     residents: dict[str, ResidentSettings] = Field({}, validate_default=True)
+    mcp: dict[str, McpSettings] = Field({})
+    plugins: dict[str, dict[str, Any]] = Field({})
+    """Each plugin reads its own table."""
 
     @field_validator("models")
     @classmethod
@@ -67,6 +71,18 @@ class Settings(Section):
                 raise ValueError(
                     f"residents.{key}.may_read: {one_line(min(unknown), 40)} is not one of "
                     + ", ".join([COUNCIL, *self.residents])
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _names_servers_and_their_residents(self) -> Self:
+        for key, server in self.mcp.items():
+            if not re.fullmatch(r"[a-z][a-z0-9_]{0,23}", key):
+                raise ValueError(f"mcp.{one_line(key, 40)} must be one short word in lower case")
+            if unknown := set(server.residents) - set(self.residents):
+                raise ValueError(
+                    f"mcp.{key}.residents: {one_line(min(unknown), 40)} is not one of those who "
+                    f"live here ({', '.join(self.residents) or 'none'})"
                 )
         return self
 

@@ -60,6 +60,16 @@ class Tool:
     """Takes the arguments as she wrote them. An `AjarError` goes back to her as a tool error."""
     reads: bool = False
     """It changes and sends nothing, and needs room for its result."""
+    added: bool = False
+    """It is not ajar's own, and is left out if her context has no room for its description."""
+
+
+class ToolFailed(AjarError):
+    """A tool's own error, which reaches her as quoted text."""
+
+    def __init__(self, said: str) -> None:
+        super().__init__("The tool reports an error.")
+        self.said = said
 
 
 def tool(

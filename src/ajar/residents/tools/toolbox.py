@@ -4,21 +4,42 @@ import logging
 from dataclasses import replace
 
 from ajar.engines.fitting import NOTE_TOKENS, Space
-from ajar.engines.tools import Result, ToolCall
+from ajar.engines.tools import Result, ToolCall, ToolSchema, compact
 from ajar.house.audit import alarms
 from ajar.house.audit.record import HOUSE
+from ajar.house.database import Transaction
 from ajar.house.errors import AjarError, StorageError
 from ajar.house.prompts.prompt import Block
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.text import storable
 from ajar.residents import room, wakes
 from ajar.residents.resident import Resident
-from ajar.residents.tools.tool import Tool, Use
+from ajar.residents.tools.tool import Tool, ToolFailed, Use
 
 log = logging.getLogger(__name__)
 
 READING_TOKENS = 4 * NOTE_TOKENS
 """The least room in which a tool that reads is run."""
+
+
+async def offered(tx: Transaction, her: Resident, tokens: int) -> list[ToolSchema]:
+    """All of ajar's own, and the added ones whose descriptions fit beside them in `tokens`."""
+    schemas, left_out, alarm = [], [], f"tools:{her.key}"
+    for tool in her.tools:
+        if schema := tool.schema(her):
+            needed = her.model.engine.count(compact(schema.described()))
+            if tool.added and needed > tokens:
+                left_out.append(tool.name)
+            else:
+                schemas.append(schema)
+                tokens -= needed
+    if left_out:
+        told = f"{her.name} is not offered {', '.join(left_out)}: her context has no room."
+        cure = f"Raise `context` under [models.{her.model.name}], or list fewer tools."
+        await alarms.sound(tx, alarm, f"{told} {cure}")
+    else:
+        await alarms.clear(tx, alarm)
+    return schemas
 
 
 async def run(her: Resident, wake: wakes.Wake, call: ToolCall, space: Space) -> Result:
@@ -31,6 +52,9 @@ async def run(her: Resident, wake: wakes.Wake, call: ToolCall, space: Space) -> 
         result = Result(tuple(await _given(tool, Use(her, wake, step, space), call.arguments)))
     except StorageError:
         raise
+    except ToolFailed as error:
+        said = _quoted(call.name, error.said, space, "Error. The tool says:")
+        result = Result(tuple(said), failed=True)
     except AjarError as error:
         result = failure(str(error))
     except Exception:
@@ -66,8 +90,10 @@ async def _given(tool: Tool | None, use: Use, arguments: str) -> list[Block]:
             raise AjarError("After a private message, you can only read and answer in this wake.")
     given = await tool.run(use, arguments)
     if isinstance(given, str):
-        text = storable(given) or "(no text)"
-        return use.space.listed(
-            Block(WritePath.TOOL_RESULT, f"tool {tool.name}", text, "", "quoted")
-        )
+        return _quoted(tool.name, given, use.space)
     return [given] if isinstance(given, Block) else given
+
+
+def _quoted(tool: str, text: str, space: Space, lead: str = "") -> list[Block]:
+    text = storable(text) or "(no text)"
+    return space.listed(Block(WritePath.TOOL_RESULT, f"tool {tool}", text, lead, "quoted"))

@@ -10,7 +10,7 @@ from ajar.house.audit.purposes import Purpose
 from ajar.house.database import Transaction
 from ajar.mailbox import outbox
 from ajar.mailbox.letter import Address
-from ajar.residents import consults, memory, plaza, room, schedule, wakes
+from ajar.residents import consults, late_results, memory, plaza, room, schedule, wakes
 from ajar.residents.resident import Resident
 from ajar.residents.wakes import Ending, ToolStep, Wake
 
@@ -28,6 +28,14 @@ class Ended:
     """Her final text, or all that she said in a consult or in private if a ceiling ended it."""
     steps: list[ToolStep]
     fault: str | None
+
+    @property
+    def tools(self) -> list[str]:
+        return [step.tool or "unknown" for step in self.steps]
+
+    def summary(self) -> dict[str, object]:
+        facts = {"wake": self.wake.id, "outcome": self.ending, "to": self.wake.destination}
+        return {"text": self.text or "", "tool_calls": self.tools, **facts}
 
 
 async def end(resident: Resident, wake: Wake, unfinished: str | None = None) -> Ended:
@@ -92,6 +100,8 @@ async def _settle(
                 await plaza.seen(tx, id_)
             case "reminder":
                 await schedule.seen(tx, id_)
+            case "result":
+                await late_results.seen(tx, id_)
             case "consult" | "wire" if cut_off and text is None:
                 pass  # a ceiling is not her silence, so the question waits
             case "wire" if await room.confidant(tx, wake.id):

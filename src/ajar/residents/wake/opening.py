@@ -14,12 +14,14 @@ from ajar.house.prompts.prompt import Block, note, system, user
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.settings.residents import COUNCIL
 from ajar.house.text import counted, one_line
-from ajar.residents import changes, consults, memory, plaza, room, schedule, wakes
+from ajar.residents import changes, consults, late_results, memory, plaza, room, schedule, wakes
 from ajar.residents.resident import Resident
+from ajar.residents.tools import toolbox
 from ajar.residents.wakes import Shown, Wake
 
 OPENING_SHARE = 0.7
 """Of the context. The rest is for her tools' results and her own words."""
+TOOLS_SHARE = 0.55
 JOURNAL_TOKENS = 180
 LEAST = 300
 """Tokens. In a context with less to spare, a wake had better fail than never deliver anything."""
@@ -28,7 +30,7 @@ LEAST = 300
 async def opening(tx: Transaction, resident: Resident, wake: Wake, said: str) -> Conversation:
     """What stays the same comes first, where an engine can keep it cached."""
     engine, role = resident.model.engine, system(resident.role())
-    tools = [schema for tool in resident.tools if (schema := tool.schema(resident))]
+    tools = await toolbox.offered(tx, resident, int(engine.context * TOOLS_SHARE))
     news = await _news(tx, resident, wake, asked=bool(said) or wake.destination == "consult")
     has_room = resident.settings.discord.shared_channel_id is not None
     told = {"destination": wake.destination, "has_room": has_room, "said": bool(said)}
@@ -110,6 +112,8 @@ async def _arrivals(
     for due in await schedule.reminders(tx, key):
         lead = "You scheduled a wake, with this note:"
         yield ("reminder", due.id), [due.quoted(WritePath.RESIDENT_REMINDER, resident.name, lead)]
+    for late in await late_results.unseen(tx, key):
+        yield ("result", late.id), [late.block()]
     for letter, state, reply in await plaza.returned(tx, key):
         hers = letter.quoted(path, resident.name, f"You wrote to {council}:")
         fate = note(f"{council} set it down without a reply.")

@@ -1,0 +1,1 @@
+"""MCP servers, as residents' tools and as Nova's channels. A server inherits nothing."""
