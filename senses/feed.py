@@ -14,6 +14,7 @@ from ajar.house.text import one_line
 
 MOST_HEADLINES = 100
 TITLE_CHARACTERS = 300
+SUMMARY_CHARACTERS = 1500
 _LINK_CHARACTERS = 2000
 _BREAKS = {"br", "p", "div", "li", "tr", "td", "h1", "h2", "h3", "blockquote"}
 
@@ -24,6 +25,7 @@ class Headline(BaseModel):
     title: str | None
     link: str | None
     at: float | None
+    summary: str = ""
 
 
 class Feed(BaseModel):
@@ -61,8 +63,9 @@ def _ends_early(expat_message: str) -> bool:
 
 
 def _headline(entry: Any) -> Headline:
+    summary = _plain(entry.get("summary_detail") or next(iter(entry.get("content", ())), None))
     # Posts on a microblog have a text and no title.
-    title = _plain(entry.get("title_detail")) or _plain(entry.get("summary_detail"))
+    title = _plain(entry.get("title_detail")) or summary
     link = str(entry.get("link", ""))
     is_web = link.lower().startswith(("http://", "https://")) and len(link) <= _LINK_CHARACTERS
     date = entry.get("published_parsed") or entry.get("updated_parsed")
@@ -72,6 +75,9 @@ def _headline(entry: Any) -> Headline:
         link=one_line(link, _LINK_CHARACTERS) if is_web else None,
         # Feeds write the year 1 or 1970 for "no date".
         at=calendar.timegm(date) if date and date.tm_year > 1970 else None,
+        summary=""
+        if summary == title[:TITLE_CHARACTERS]
+        else one_line(summary, SUMMARY_CHARACTERS),
     )
 
 

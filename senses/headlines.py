@@ -1,10 +1,11 @@
 """`headlines`: the newest entries of some feeds, each once, with no feed crowding out another."""
 
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, zip_longest
 from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import Field, StrictBool
 
 from ajar.house.apart import apart
 from ajar.house.channel import Empty, Item, Ready
@@ -28,9 +29,22 @@ class Fetched(Feed):
     """The headers with which to ask whether it has changed."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Story(Item):
+    """A headline as she is offered it, with what the feed gave beside its title."""
+
+    title: str
+    summary: str
+    link: str | None
+
+
 class Settings(Section):
     headlines: tuple[WebAddress, ...] = Field((), max_length=20)
+    """Up to 20 addresses of RSS or Atom feeds."""
     headlines_seconds: Period = 900
+    """Time between polls of a feed."""
+    articles: StrictBool = True
+    """Whether the page of a headline that she opens is fetched. If not, she gets its summary."""
 
 
 def sense(settings: Settings, *_: object) -> Sense[Fetched]:
@@ -106,10 +120,13 @@ def tell(feeds: list[Fetched]) -> Ready | Empty:
         return Empty("The feeds have no headlines.")
     newest = sorted(chosen.values(), key=lambda pair: -(pair[1].at or 0))
     items = [
-        Item(
+        Story(
             f"{headline.title} ({feed.title or feed.host}, {spoken(headline.at or 0)})",
             source=f"the feed at {feed.host}",
             key=(headline.title or "").casefold(),
+            title=headline.title or "",
+            summary=headline.summary,
+            link=headline.link,
         )
         for feed, headline in newest
     ]

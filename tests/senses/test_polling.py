@@ -131,8 +131,8 @@ async def test_the_senses_are_off_until_configured(home, db):
     read = {
         c.name: type(await c.read()) for c in await senses.channels(Context(home, Settings(), db))
     }
-    off = dict.fromkeys(["powerline", "weather", "headlines", "sky"], NotConnected)
-    assert read == off | {"culture": Empty}
+    off = dict.fromkeys(["powerline", "weather", "headlines"], NotConnected)
+    assert read == off | {"sky": Ready, "culture": Empty}
 
 
 async def test_the_poll_fills_the_channels(home, db, site, monkeypatch):

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from ajar.engines import encoder
 from ajar.features.feature import Check, Context, Feature, Running, Task
 from ajar.house.channel import Channel
 from ajar.house.clock import Clock
@@ -11,13 +12,20 @@ from ajar.house.home import Home
 from ajar.house.privacy.erasers import Eraser
 from ajar.house.settings import Settings
 from ajar.senses import catalog, forgetting
+from ajar.senses.articles.channel import Headlines
 from ajar.senses.polling import keep_polling
 from ajar.senses.sense import Sense, SenseChannel, Source
 
 
 async def channels(house: Context) -> list[Channel]:
     made = catalog.senses(house.home, house.settings, house.db.clock)
-    return [SenseChannel(one, house.db) if isinstance(one, Sense) else one for one in made]
+    return [_channel(one, house) if isinstance(one, Sense) else one for one in made]
+
+
+def _channel(sense: Sense[Any], house: Context) -> Channel:
+    if sense.name != "headlines":
+        return SenseChannel(sense, house.db)
+    return Headlines(sense, house.db, encoder.encode, catalog.settings_of(house.settings).articles)
 
 
 def tasks(house: Running) -> dict[str, Task]:

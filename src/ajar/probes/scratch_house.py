@@ -31,6 +31,7 @@ TASTES = {
     "sky": "Night. A waxing moon, and Jupiter is up",
     "journal": "3 entries, the newest on rivers",
     "culture": "12 lines, the newest from an operator",
+    "library": "40 books. The next is The Voyage of the Beagle, by Charles Darwin.",
     "history": "4 deep cycles so far",
     "diary": "Mute this, and you are not asked for a page.",
     "offers": "1 offer, the newest from Sage",

@@ -30,7 +30,7 @@ MANIFEST = "ajar-backup.json"
 DATABASE = "house.db"
 _LEFT_OUT = (
     *(MANIFEST, "house.db*", "house.format-*", "house.made", "house.new*", "replaced-*"),
-    *("baking", "ajar.log*", "*.lock"),
+    *("baking", "library.db*", "ajar.log*", "*.lock"),
 )
 """At the top of the folder."""
 _NO_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, RuntimeError, OSError)

@@ -1,4 +1,4 @@
-"""`ajar sense`: one reading, taken now and kept nowhere."""
+"""`ajar sense`: what a sense would give her now."""
 
 import asyncio
 import time
@@ -8,9 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ajar.commands.common import Json, chosen_home, print_json, print_table, print_text
+from ajar.engines import encoder
 from ajar.house.clock import iso
 from ajar.house.errors import AjarError, UsageError
 from ajar.senses import catalog
+from ajar.senses.library import index
+from ajar.senses.library.search import search
+from ajar.senses.library.shelf import Shelf
 from ajar.senses.powerline import CAPTURE_RATE, RADIO
 
 if TYPE_CHECKING:
@@ -79,6 +83,41 @@ def headlines(
         print_table(("Title", "Link"), ((h.title or "(no title)", h.link) for h in found))
     else:
         print_text("The feed has no headlines.")
+
+
+@app.command()
+def library(
+    wish: Annotated[str | None, typer.Argument(help="Show the passages that bear on this.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Read the library's new files. List the books, and the files left out, with the reason."""
+    rows = asyncio.run(_library(wish))
+    if as_json:
+        print_json(rows)
+    elif not rows:
+        print_text("No passage bears on that." if wish else f"Put books in {_shelf().folder}.")
+    elif wish:
+        print_text("\n\n".join(f"{row['book']} ({row['file']}):\n{row['text']}" for row in rows))
+    else:
+        told = ((row["file"], row["book"] or f"Left out. {row['problem']}") for row in rows)
+        print_table(("File", "Book"), told)
+
+
+def _shelf() -> Shelf:
+    return Shelf(chosen_home())
+
+
+async def _library(wish: str | None) -> list[dict[str, str | None]]:
+    if (shelf := _shelf()).is_bare():
+        return []
+    while await shelf.read_some():
+        pass
+    if wish:
+        found = await search(shelf, wish, encoder.encode)
+        return [{"file": one.book.path, "book": str(one.book), "text": one.text} for one in found]
+    books, problems = await shelf.ask(index.books), await shelf.ask(index.left_out)
+    rows = [*((b.path, str(b), None) for b in books), *((f, None, p) for f, p in problems.items())]
+    return [dict(zip(("file", "book", "problem"), row, strict=True)) for row in rows]
 
 
 async def _feed(file_or_url: str) -> "Feed":

@@ -1,0 +1,1 @@
+"""The articles behind her headlines, fetched when she opens one."""

@@ -1,0 +1,1 @@
+"""`library`: the books and notes in the house's `library/` folder."""
