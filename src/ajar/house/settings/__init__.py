@@ -17,6 +17,7 @@ from ajar.house.settings.models import DEFAULT_REPO, ModelSettings
 from ajar.house.settings.reach import ReachSettings
 from ajar.house.settings.residents import COUNCIL, ResidentSettings
 from ajar.house.settings.section import Section
+from ajar.house.settings.window import WindowSettings
 from ajar.house.text import one_line
 
 S = TypeVar("S", bound=BaseModel)
@@ -35,6 +36,7 @@ class Settings(Section):
     reach: ReachSettings = ReachSettings()
     residents: dict[str, ResidentSettings] = Field({}, validate_default=True)
     mcp: dict[str, McpSettings] = Field({})
+    window: WindowSettings = WindowSettings()
     plugins: dict[str, dict[str, Any]] = Field({})
     """Each plugin reads its own table."""
 
