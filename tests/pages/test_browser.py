@@ -9,13 +9,14 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright
 
+from ajar.council.channels.diary import Diary
 from ajar.house.audit.outcomes import Fault
 from ajar.house.database import Database
 from ajar.house.home import Home
 from ajar.pages import folder
 from simulation.clock import FakeClock
 from simulation.scripted import Script, make_nova, write
-from tests.pages.houses import Feed, ask_to_quote, live, overrule, pages_of, start
+from tests.pages.houses import Feed, ask_to_quote, cycle, live, overrule, pages_of, start
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
@@ -70,6 +71,8 @@ async def live_roughly(nova, home):
     await write(nova.db, "Ada", "Hello.")
     await live(nova, "OPEN headlines", "OPEN mailbox", Fault("HTTP 500"), "MUTE wire", "PASS")
     await ask_to_quote(nova, {"<img src=/pixel onerror=alert(1)>" + "o" * 300: "yes"})
+    nova.executive.says("<img src=/pixel>" + "o" * 300, when="public diary")
+    await cycle(nova)
     await overrule(nova.db, by="W" * 80, why="w" * 500)
     await overrule(nova.db, by="<script>alert(2)</script>", why="<iframe src=/frame></iframe>")
 
@@ -83,7 +86,7 @@ async def site(tmp_path_factory):
     )
     async with Database.open(home.database_file, FakeClock(), hers=True) as db:
         folder.write(public / "empty", await pages_of(db, home))
-        feeds = Feed(), Feed("averyveryverylongname")
+        feeds = Feed(), Feed("averyveryverylongname"), Diary(db)
         await live_roughly(make_nova(db, home, Script(), *feeds, settings=home.settings()), home)
         folder.write(public / "lived", await pages_of(db, home))
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=public)) as server:
@@ -107,7 +110,8 @@ async def test_each_page_fits_can_be_read_and_asks_for_nothing(browser, site, wi
     asked, complaints = [], []
     page.on("request", lambda request: asked.append(request.url))
     page.on("console", lambda message: complaints.append(message.text))
-    addresses = [f"{site}/{name}.html" for name in ("empty/index", "lived/index", "lived/wiring")]
+    names = ("empty/index", "lived/index", "lived/wiring", "lived/diary")
+    addresses = [f"{site}/{name}.html" for name in names]
     for address in addresses:
         await page.goto(address)
         await page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
@@ -127,7 +131,7 @@ async def test_a_phone_with_no_script_shows_the_answer_first_and_every_link_lead
     assert because["y"] + because["height"] < 640
     assert await page.get_by_text("<script>alert(2)</script>").is_visible()
     links = [await link.get_attribute("href") for link in await page.get_by_role("link").all()]
-    assert len(links) == 8
+    assert len(links) == 9
     for link in links:
         file, _, anchor = link.partition("#")
         await page.goto(f"{site}/lived/{file or 'index.html'}")

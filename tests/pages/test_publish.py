@@ -26,7 +26,7 @@ async def test_the_command_makes_the_folder_and_later_brings_it_up_to_date(db, t
     (site / "CNAME").write_text("nova.example")
     await overrule(db, by="Olive")
     assert (await ajar("publish", site)).returncode == 0
-    assert held(site).keys() == {"index.html", "wiring.html", "CNAME"}
+    assert held(site).keys() == {"index.html", "wiring.html", "diary.html", "diary.xml", "CNAME"}
     assert b"Olive" in held(site)["index.html"]
 
 

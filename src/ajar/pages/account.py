@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from ajar.council.diary import pages
 from ajar.council.oversight import quotes
 from ajar.house.audit import record
 from ajar.house.audit.verify import Tampered, Verified, verify
@@ -43,6 +44,10 @@ class Account:
     lines: list[Line]
     unpublished: Counter[str]
     """The other lines that she was asked about, by her answer or as `erased` or `marked`."""
+    diary: list[pages.Page]
+    language: str
+    origin: str
+    """The hash of the record's first entry, which tells this house's feed from any other."""
     entries: int
     head: str
     tampered: str | None
@@ -75,6 +80,9 @@ async def gather(tx: Transaction, home: Home, settings: Settings) -> Account:
         + Counter(
             "erased" if q.erased else q.answer or "unanswered" for q in asked if not q.public
         ),
+        diary=await pages.latest(tx),
+        language=settings.council.language or "en",
+        origin=await tx.value("SELECT hash FROM record WHERE seq = 1") or record.GENESIS,
         entries=entries,
         head=head,
         tampered=str(chain) if isinstance(chain, Tampered) else None,

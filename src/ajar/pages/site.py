@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+import html
+import uuid
 from importlib import resources
 
 import jinja2
@@ -14,7 +16,8 @@ from ajar.house.text import counted, one_line, printable
 from ajar.pages import wording
 from ajar.pages.account import Account
 
-PAGES = ("index.html", "wiring.html")
+PAGES = ("index.html", "wiring.html", "diary.html", "diary.xml")
+_NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF), 0xFFFD)
 
 
 def render(account: Account) -> dict[str, str]:
@@ -37,6 +40,8 @@ def render(account: Account) -> dict[str, str]:
         counted=counted,
         one_line=one_line,
         number="{:,}".format,
+        urn=lambda name: uuid.uuid5(uuid.NAMESPACE_OID, name).urn,
+        as_html=lambda text: html.escape(text).replace("\n", "<br>"),
     )
     style = (resources.files("ajar.pages") / "templates" / "style.css").read_text("utf-8")
     environment.globals.update(
@@ -53,4 +58,6 @@ def render(account: Account) -> dict[str, str]:
 
 def _tamed(value: object) -> object:
     """Escaping stops markup, but not a character that turns the rest of a line round."""
-    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    return printable(value).translate(_NOT_IN_XML)

@@ -1,4 +1,4 @@
-"""`ajar publish`: the public audit and wiring pages."""
+"""`ajar publish`: the public audit, the wiring and her diary."""
 
 import sys
 from pathlib import Path
@@ -16,7 +16,7 @@ app = typer.Typer()
 async def publish(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it is missing.")],
 ) -> None:
-    """Write the public audit and wiring pages, as a static site."""
+    """Write the public audit, the wiring and her diary, as a static site."""
     from ajar.pages import account, site
     from ajar.pages.folder import check, write
 
@@ -24,7 +24,7 @@ async def publish(
     async with opened() as (home, settings, db), db.read() as tx:
         found = await account.gather(tx, home, settings)
     write(folder, site.render(found))
-    print_text(f"Wrote {' and '.join(site.PAGES)} in {folder}.")
+    print_text(f"Wrote {', '.join(site.PAGES)} in {folder}.")
     print_text(f"Does this house keep its word? {found.answer}")
     if home.folder.resolve().is_relative_to(folder.resolve()):
         print(
