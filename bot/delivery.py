@@ -10,6 +10,7 @@ from ajar.bot.splitting import as_message, split_post
 from ajar.doors.backoff import described
 from ajar.doors.door import Undeliverable
 from ajar.mailbox import outbox
+from ajar.mailbox.letter import Address
 from ajar.mailbox.outbox import Part, Post
 
 # Discord drops a message whose nonce it has seen "in the past few minutes".
@@ -30,7 +31,7 @@ async def deliver(bot: Bot, post: Post) -> None:
             parts = await outbox.parts(tx, post)
         mark = await bookmark.find(tx)
     try:
-        channel = bot.get_partial_messageable(await _channel_id(bot, post))
+        channel = bot.get_partial_messageable(await channel_id(bot, post.address))
         before = max(channel.id, letter or 0, mark.handled if mark else 0)
         for part in parts:
             if part.message_id is None:
@@ -50,11 +51,11 @@ async def deliver(bot: Bot, post: Post) -> None:
         raise
 
 
-async def _channel_id(bot: Bot, post: Post) -> int:
-    target = post.address.target
+async def channel_id(bot: Bot, address: Address) -> int:
+    target = address.target
     if not target.startswith("@"):
         return int(target)
-    user_id = bot.owner_id if post.address == OWNER else int(target[1:])
+    user_id = bot.owner_id if address == OWNER else int(target[1:])
     channel = await bot.create_dm(discord.Object(user_id))
     async with bot.db.write() as tx:
         await bookmark.keep_dm(tx, user_id, channel.id)

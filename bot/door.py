@@ -10,7 +10,7 @@ import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from ajar.bot import addresses, delivery, presence
+from ajar.bot import addresses, delivery, languages, presence
 from ajar.bot.commands.tree import Tree
 from ajar.bot.faults import FORESEEN, is_final
 from ajar.bot.incoming import handling
@@ -107,12 +107,15 @@ class DiscordDoor:
         log.info("Connected to Discord as %s.", bot.user)
         self._online.set()
         doorway.ready.set()
-        await until_one_ends(handling.attend(bot), presence.keep_showing(bot))
+        await until_one_ends(
+            handling.attend(bot), presence.keep_showing(bot), presence.keep_typing(bot)
+        )
 
 
 async def _publish_commands(tree: Tree) -> None:
     """Beside the mail and not before it: this request has a daily limit of its own."""
     clock = tree.client.db.clock
+    await tree.set_translator(languages.Descriptions())
     backoff = Backoff(clock, "The slash commands are not registered yet", *FORESEEN)
     while True:
         try:

@@ -8,6 +8,7 @@ from ajar.house.database import Transaction
 from ajar.house.privacy.erasers import Eraser, Person, Scrub
 from ajar.house.privacy.following import FROM_INSIDE
 from ajar.house.prompts.text_store import ERASED
+from ajar.mailbox import quotations
 from ajar.mailbox.letter import Address
 
 FORGOTTEN = "forgotten"
@@ -19,6 +20,7 @@ _POSTS = "post IN (SELECT id FROM posts WHERE {})".format
 async def take(tx: Transaction, sender_id: str) -> Person:
     """A letter keeps its number, date and state, and the key that stops it being fetched again."""
     rows = await tx.rows("SELECT id FROM letters WHERE sender_id = ?", sender_id)
+    await quotations.take(tx, sender_id)
     await _take_posts(tx, sender_id)
     for table in ("letter_bodies", "replies"):
         await tx.run(
@@ -27,7 +29,7 @@ async def take(tx: Transaction, sender_id: str) -> Person:
         )
     await tx.run(
         "UPDATE letters SET sender_id = ?, sender = '', place = '', characters = 0,"
-        " door = NULL, target = NULL, message = NULL WHERE sender_id = ?",
+        " language = 'en', door = NULL, target = NULL, message = NULL WHERE sender_id = ?",
         FORGOTTEN,
         sender_id,
     )
@@ -70,11 +72,12 @@ ERASER = Eraser(
     held={
         "letters": "SELECT sender AS name, at, state, seen AS read_and_left, open, body AS text,"
         " text AS reply FROM letters LEFT JOIN letter_bodies ON letter_bodies.letter = id"
-        " LEFT JOIN replies ON replies.letter = id WHERE sender_id = ? ORDER BY id"
+        " LEFT JOIN replies ON replies.letter = id WHERE sender_id = ? ORDER BY id",
+        "quoted": "SELECT DISTINCT text FROM quotations WHERE sender_id = ? AND text NOT NULL",
     },
     take=take,
     taken="letters.sender_id,sender,place,door,target,message posts.key,cause,door,target,message"
-    " senders.id",
+    " letters.language quotations.key,sender_id,text senders.id",
     # Other members' letters, and her replies to them, are theirs and stay as they are.
     scrubs=[
         Scrub("letter_bodies", "body", _INSIDE, near="letter {sent_letters}"),

@@ -1,5 +1,6 @@
 """Takes letters in, once each, and lets their senders change or withdraw them while sealed."""
 
+import time
 from dataclasses import astuple, dataclass
 from typing import Annotated, Self
 
@@ -8,17 +9,16 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 from ajar.house.audit import record
 from ajar.house.database import Transaction
 from ajar.house.errors import AjarError
+from ajar.house.messages import ENGLISH, say
 from ajar.house.settings import Settings
 from ajar.house.text import one_line, storable
-from ajar.mailbox import deletion, outbox
+from ajar.mailbox import bursts, deletion, outbox, quotations
 from ajar.mailbox.letter import Address
+from ajar.mailbox.quotations import Quotation
 
 NAME_CHARACTERS = 32
 DAY = 24 * 3600
-OPEN_NOTICE = (
-    "This is an open letter: once she has read it, her council hears it, and she may speak of it "
-    "to others."
-)
+OPEN_NOTICE = say(ENGLISH, "letter.open")
 
 
 class Incoming(BaseModel):
@@ -41,6 +41,11 @@ class Incoming(BaseModel):
     """Nobody but its sender sees the place where it is answered."""
     answers: int | None = None
     """The post that it replies to."""
+    quoted: Quotation | None = None
+    sent_at: float | None = None
+    """With it, the letter may be read together with those just before and after it."""
+    language: str = ENGLISH
+    """That of the house's notices to its sender."""
     from_bot: bool = False
     oversized: bool = False
     """Set by a door that left part of it unfetched, as too large to be within the limit."""
@@ -52,10 +57,8 @@ class Incoming(BaseModel):
 
 
 def from_terminal(sender: str, text: str, *, open: bool = False) -> Incoming:
-    sender_id = f"terminal:{sender}"
-    return Incoming(
-        sender_id=sender_id, sender=sender, place="terminal", body=text, open=open, private=True
-    )
+    letter = Incoming(sender_id=f"terminal:{sender}", sender=sender, place="terminal", body=text)
+    return letter.but(sent_at=time.time(), open=open, private=True)
 
 
 @dataclass(frozen=True)
@@ -83,8 +86,8 @@ async def receive(tx: Transaction, settings: Settings, incoming: Incoming) -> St
     await tx.run("INSERT OR IGNORE INTO senders (id) VALUES (?)", incoming.sender_id)
     letter = await tx.value(
         "INSERT INTO letters (key, sender_id, sender, place, door, target, message, at,"
-        " characters, open, private, answers) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        " RETURNING id",
+        " characters, open, private, answers, sent_at, language)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         incoming.key,
         incoming.sender_id,
         incoming.sender,
@@ -95,10 +98,15 @@ async def receive(tx: Transaction, settings: Settings, incoming: Incoming) -> St
         incoming.open,
         incoming.private,
         incoming.answers,
+        incoming.sent_at,
+        incoming.language,
     )
     await tx.run("INSERT INTO letter_bodies VALUES (?, ?)", letter, incoming.body)
+    await bursts.join(tx, letter)
+    if incoming.quoted:
+        await quotations.keep(tx, letter, incoming.quoted)
     await note(tx, letter, "stored")
-    await _notify(tx, incoming, _welcome(incoming), stored_notice(settings, open=incoming.open))
+    await notify(tx, incoming, _welcome(incoming), stored_notice(settings, incoming))
     return Stored(letter, new=True)
 
 
@@ -136,20 +144,18 @@ async def send_receipt(tx: Transaction, incoming: Incoming) -> None:
     welcome = await outbox.find(tx, _welcome(incoming))
     welcomed = welcome is not None and welcome.address == incoming.address
     if not welcomed and await is_waiting(tx, incoming.key):
-        await _notify(tx, incoming, f"receipt:{incoming.key}", "Your letter is stored, sealed.")
+        receipt = say(incoming.language, "letter.receipt")
+        await notify(tx, incoming, f"receipt:{incoming.key}", receipt)
 
 
 async def tell_refusal(tx: Transaction, incoming: Incoming, why: str) -> None:
     """One notice a minute at most, or a flood of messages would become a flood of ours."""
-    await _notify(tx, incoming, f"refused:{incoming.sender_id}:{tx.now // 60}", why)
+    await notify(tx, incoming, f"refused:{incoming.sender_id}:{tx.now // 60}", why)
 
 
-def stored_notice(settings: Settings, *, open: bool) -> str:
-    notice = (
-        f"Your letter is stored, sealed. {settings.council.name} sees only that it waits and who "
-        "sent it. A reply comes when she opens her mail, if she does."
-    )
-    return f"{notice} {OPEN_NOTICE}" if open else notice
+def stored_notice(settings: Settings, incoming: Incoming) -> str:
+    notice = say(incoming.language, "letter.stored", name=settings.council.name)
+    return f"{notice} {say(incoming.language, 'letter.open')}" if incoming.open else notice
 
 
 async def revise(tx: Transaction, settings: Settings, incoming: Incoming) -> TurnedAway | None:
@@ -161,10 +167,10 @@ async def revise(tx: Transaction, settings: Settings, incoming: Incoming) -> Tur
     )
     if row is None or row["body"] == incoming.body:
         return None
-    blocked = await is_blocked(tx, incoming.sender_id)
-    if why := "An operator has blocked you." if blocked else _unfit(settings, incoming):
-        why = f"The edit was not stored, and the letter waits as it was. {why}"
-        await _notify(tx, incoming, f"edit:{row['id']}:{len(incoming.body)}", why)
+    blocked, language = await is_blocked(tx, incoming.sender_id), incoming.language
+    if why := say(language, "letter.edit_blocked") if blocked else _unfit(settings, incoming):
+        why = say(language, "letter.edit_refused", why=why)
+        await notify(tx, incoming, f"edit:{row['id']}:{len(incoming.body)}", why)
         return TurnedAway(why)
     if not incoming.body.strip():
         await delete(tx, row["key"])
@@ -213,33 +219,30 @@ async def note(tx: Transaction, letter: int, event: str, turn: int | None = None
 
 
 async def _objection(tx: Transaction, settings: Settings, incoming: Incoming) -> str | None:
-    sender, limits = incoming.sender_id, settings.mail
+    sender, limits, language = incoming.sender_id, settings.mail, incoming.language
     if await is_blocked(tx, sender):
-        return "This letter was not stored: an operator has blocked new letters from you."
+        return say(language, "letter.blocked")
     if why := _unfit(settings, incoming):
-        return f"This letter was not stored. {why}"
+        return say(language, "letter.unfit", why=why)
     if not incoming.body.strip():
-        return "This letter was not stored: it is empty."
+        return say(language, "letter.empty")
     waiting = await tx.value(
         "SELECT count(*) FROM letters WHERE sender_id = ? AND state = 'waiting'", sender
     )
     if waiting >= limits.max_waiting:
-        return (
-            f"This letter was not stored: {waiting} of yours already wait, which is the limit. "
-            "Delete one, or write again when she has answered."
-        )
+        return say(language, "letter.too_many", count=waiting)
     # Two bots would otherwise answer each other for ever.
     if incoming.from_bot and limits.bot_letters_per_day <= await tx.value(
         "SELECT count(*) FROM letters WHERE sender_id = ? AND at > ?", sender, tx.now - DAY
     ):
-        return f"This letter was not stored: a bot may send {limits.bot_letters_per_day} a day."
+        return say(language, "letter.bot_limit", count=limits.bot_letters_per_day)
     return None
 
 
 def _unfit(settings: Settings, incoming: Incoming) -> str | None:
     limit = settings.mail.max_characters
     if incoming.oversized or len(incoming.body) > limit:
-        return f"A letter may have at most {limit:,} characters. Send it as several."
+        return say(incoming.language, "letter.too_long", count=limit)
     return incoming.objection
 
 
@@ -249,7 +252,7 @@ def _welcome(incoming: Incoming) -> str:
     return f"{key}:{incoming.place}" if incoming.open else key
 
 
-async def _notify(tx: Transaction, incoming: Incoming, key: str, text: str) -> None:
+async def notify(tx: Transaction, incoming: Incoming, key: str, text: str) -> None:
     """Only a person's message gets a notice: a command has an answer of its own."""
     address = incoming.address
     if address is not None and address.message is not None and not incoming.from_bot:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, Self
 
+from ajar.house.messages import ENGLISH, say
+
 State = Literal["waiting", "answered", "shelved", "withdrawn"]
 
 
@@ -45,19 +47,25 @@ class Letter:
     """Nobody but its sender sees the place where it is answered: a DM, or the terminal."""
     answers: int | None
     """The post that it replies to. `shelf.replied_to` gives its text."""
+    language: str
+    """That in which the house tells its sender what became of it."""
+    burst: int | None
+    """The first of the quick messages that it is one of."""
+    answered_with: int | None
+    """The later one of those whose reply answers it too."""
 
     @property
     def standing(self) -> str:
         """Its state, in words for its sender."""
+        return self.standing_in(ENGLISH)
+
+    def standing_in(self, language: str) -> str:
+        key: str = self.state
         match self.state:
-            case "waiting" if self.seen:
-                return "read and not answered, and waiting in her mailbox again"
             case "waiting" if self.shown_turn is not None:
-                return "opened once, and waiting to be shown to her again"
-            case "waiting":
-                return "waiting, sealed"
-            case "shelved":
-                return "read, and set down without a reply"
+                key = "seen" if self.seen else "shown"
+            case "answered" if self.answered_with:
+                key = "together"
             case "withdrawn" if self.shown_turn is not None:
-                return "withdrawn after it was opened"
-        return self.state
+                key = "opened"
+        return say(language, f"standing.{key}")

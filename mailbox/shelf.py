@@ -1,6 +1,7 @@
 """Looks letters up without opening them."""
 
 import sqlite3
+import statistics
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from ajar.house.errors import AjarError
 from ajar.house.privacy.erasure import among
 from ajar.house.prompts.text_store import ERASED
 from ajar.house.text import one_line
-from ajar.mailbox.intake import NAME_CHARACTERS
+from ajar.mailbox.intake import DAY, NAME_CHARACTERS
 from ajar.mailbox.letter import Address, Letter
 from ajar.mailbox.outbox import Purpose
 
@@ -39,6 +40,9 @@ def from_row(row: sqlite3.Row) -> Letter:
         bool(row["open"]),
         bool(row["private"]),
         row["answers"],
+        row["language"],
+        row["burst"],
+        row["answered_with"],
     )
 
 
@@ -73,7 +77,8 @@ async def with_replies(
 ) -> list[tuple[Letter, str | None]]:
     """The newest letters, of one sender or of all, oldest first, each with her reply if any."""
     rows = await tx.rows(
-        "SELECT letters.*, replies.text AS reply FROM letters LEFT JOIN replies ON letter = id"
+        "SELECT letters.*, replies.text AS reply FROM letters"
+        " LEFT JOIN replies ON letter = coalesce(answered_with, id)"
         f" WHERE {'? IS NULL' if sender_id is None else 'sender_id = ?'} ORDER BY id DESC LIMIT ?",
         sender_id,
         limit,
@@ -86,6 +91,17 @@ async def deleted(tx: Transaction, letters: Iterable[Letter]) -> set[int]:
     return {
         id_ for (id_,) in await tx.rows(f"SELECT letter FROM deleted_letters WHERE letter {listed}")
     }
+
+
+async def usual_wait(tx: Transaction) -> float | None:
+    """The median seconds to a reply, of the last twenty that she gave within a month."""
+    rows = await tx.rows(
+        "SELECT max(turns.at - letters.at, 0), turns.at FROM replies"
+        " CROSS JOIN letters ON letters.id = letter CROSS JOIN turns ON turns.id = read_turn"
+        " ORDER BY letter DESC LIMIT 20"
+    )
+    waits = [wait for wait, at in rows if at > tx.now - 30 * DAY]
+    return statistics.median(waits) if waits else None
 
 
 async def tally(tx: Transaction) -> dict[str, int]:

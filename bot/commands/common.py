@@ -6,10 +6,12 @@ from typing import Any
 import discord
 from discord import app_commands, ui
 
+from ajar.bot.languages import of_caller
 from ajar.bot.session import Bot
 from ajar.bot.splitting import as_message, split_post
 from ajar.doors.backoff import described
 from ajar.house.errors import AjarError, StorageError
+from ajar.house.messages import say
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +20,6 @@ Commands = tuple[app_commands.Command[Any, ..., None] | app_commands.Group, ...]
 
 FOR_MEMBERS = {"for_members": True}
 """A command's `extras`. Any command without them is for operators alone."""
-ONLY_OPERATORS = "Only this house's operators may do that."
 
 
 def is_operator(interaction: Interaction) -> bool:
@@ -59,14 +60,14 @@ async def explain(interaction: Interaction, error: Exception) -> None:
     match error:
         case StorageError() if not is_operator(interaction):
             log.warning("%s", error)
-            text = "The house cannot use its storage, so nothing was stored. Try again later."
+            text = say(of_caller(interaction), "error.storage")
         case AjarError():
             text = str(error)
         case app_commands.CommandNotFound() | app_commands.CommandSignatureMismatch():
-            text = "That command has changed. Restart Discord to get the current ones."
+            text = say(of_caller(interaction), "error.changed")
         case _:
             log.error("A command failed: %s", described(error), exc_info=error)
-            text = "That failed through a fault of the house's. The cause is in its log."
+            text = say(of_caller(interaction), "error.fault")
     try:
         await tell(interaction, text)
     except discord.HTTPException as lost:
@@ -86,5 +87,5 @@ class OperatorButtons(Buttons):
     async def interaction_check(self, interaction: Any, /) -> bool:
         await super().interaction_check(interaction)
         if not is_operator(interaction):
-            raise AjarError(ONLY_OPERATORS)
+            raise AjarError(say(of_caller(interaction), "error.operators"))
         return True

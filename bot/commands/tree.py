@@ -2,18 +2,16 @@
 
 import importlib
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 from discord import InteractionType, Permissions, app_commands
 
-from ajar.bot.commands.common import (
-    FOR_MEMBERS,
-    ONLY_OPERATORS,
-    Interaction,
-    explain,
-    is_operator,
-    tell,
-)
+from ajar.bot import languages
+from ajar.bot.commands.common import FOR_MEMBERS, Interaction, explain, is_operator, tell
 from ajar.bot.session import Bot
+from ajar.house.errors import StorageError
+from ajar.house.messages import say
 
 
 class Tree(app_commands.CommandTree[Bot]):
@@ -29,6 +27,16 @@ class Tree(app_commands.CommandTree[Bot]):
                 if command.extras != FOR_MEMBERS:
                     command.default_permissions = Permissions(administrator=True)
                 self.add_command(command)
+        bot.event(self.on_app_command_completion)
+
+    async def on_app_command_completion(
+        self, interaction: Interaction, command: app_commands.Command[Any, ..., Any]
+    ) -> None:
+        """Asking what is stored, or for it to be erased, stores nothing."""
+        self.client.adopt_handler()
+        if command.name not in ("privacy", "forget"):
+            with suppress(StorageError):
+                await languages.remember(interaction)
 
     async def interaction_check(self, interaction: Interaction, /) -> bool:
         """A server's administrators can show any command to anyone, so each caller is checked."""
@@ -36,15 +44,15 @@ class Tree(app_commands.CommandTree[Bot]):
         command = interaction.command
         whole = getattr(command, "root_parent", None) or command
         if not self.client.serves(interaction.guild_id):
-            refusal = "This house does not serve this server. Its setting `guild_id` decides."
+            refusal = "error.server"
         elif whole and whole.extras != FOR_MEMBERS and not is_operator(interaction):
-            refusal = ONLY_OPERATORS
+            refusal = "error.operators"
         else:
             return True
         if interaction.type is InteractionType.autocomplete:
             await interaction.response.autocomplete([])
         else:
-            await tell(interaction, refusal)
+            await tell(interaction, say(languages.of_caller(interaction), refusal))
         return False
 
     async def on_error(

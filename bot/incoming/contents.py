@@ -6,20 +6,18 @@ from collections.abc import Iterable, Iterator
 import discord
 from discord import components
 
+from ajar.bot import languages
 from ajar.bot.addresses import DM_PLACE, identifier, in_channel
 from ajar.bot.incoming import attachments, markup
 from ajar.bot.incoming.attachments import LONG_PASTE, File
 from ajar.bot.session import Bot
+from ajar.house.messages import say
 from ajar.house.text import one_line
 from ajar.mailbox import intake
 from ajar.mailbox.intake import Incoming
+from ajar.mailbox.quotations import CHARACTERS, Quotation
 
 _BYTES_PER_CHARACTER = 4
-_QUOTED_CHARACTERS = 300
-_HIDDEN = (
-    "Discord did not let the bot see the text. Mention the bot itself and not its role, "
-    "reply with the ping on, or send a DM."
-)
 
 Piece = discord.Message | discord.MessageSnapshot
 
@@ -33,7 +31,7 @@ def sender_id(message: discord.Message) -> str:
     return f"{identifier(author.id)}/{hashlib.sha256(persona.encode()).hexdigest()[:12]}"
 
 
-def outside(message: discord.Message) -> Incoming:
+async def outside(bot: Bot, message: discord.Message) -> Incoming:
     """Who sent it and where, with no body yet."""
     return Incoming(
         sender_id=sender_id(message),
@@ -43,15 +41,17 @@ def outside(message: discord.Message) -> Incoming:
         key=identifier(message.id),
         address=in_channel(message.channel.id, message.id),
         private=message.guild is None,
+        sent_at=message.created_at.timestamp(),
+        language=await languages.of_member(bot, message.author.id),
         from_bot=message.author.bot,
     )
 
 
 async def whole(bot: Bot, message: discord.Message, *, quotations: bool = True) -> Incoming:
     """With its body. Without `quotations` it holds no text of any other message."""
-    letter = outside(message)
-    seen = [*await _quoted(bot, message)] if quotations else []
-    seen += _seen(bot, message, markup.without_the_call(bot, message))
+    letter = await outside(bot, message)
+    quoted = await _quoted(bot, message) if quotations else None
+    seen = [*_seen(bot, message, markup.without_the_call(bot, message))]
     for forward in message.message_snapshots:
         hidden = ["[A forwarded message: left out]"]
         seen += _seen(bot, forward, f"[Forwarded]\n{forward.content}") if quotations else hidden
@@ -72,26 +72,35 @@ async def whole(bot: Bot, message: discord.Message, *, quotations: bool = True) 
         if text is not None:
             paragraphs.append(text if name == LONG_PASTE else f"[Attachment {name}]\n{text}")
         elif name == LONG_PASTE:
-            return letter.but(objection=f"Its {LONG_PASTE} could not be read. Send it again.")
+            return letter.but(objection=say(letter.language, "letter.paste_lost", file=LONG_PASTE))
         else:
             paragraphs.append(_unreadable(f"Attachment {name}", part.description))
     body = "\n\n".join(filter(None, paragraphs))
     if not (body or message.content or message.guild is None or bot.intents.message_content):
-        return letter.but(objection=_HIDDEN)
-    return letter.but(body=body)
+        return letter.but(objection=say(letter.language, "letter.hidden"))
+    return letter.but(body=body or ("[Only a mention]" if quoted else ""), quoted=quoted)
 
 
-async def _quoted(bot: Bot, message: discord.Message) -> list[str | File]:
-    """The line that Discord shows above a reply, unless that is a letter or a post of the bot's."""
+async def as_quoted(bot: Bot, message: discord.Message) -> str:
+    """Its text and that of its embeds, without its files or what it forwards."""
+    shown = [part for part in _seen(bot, message, message.content) if isinstance(part, str)]
+    return one_line(" ".join(await markup.spelt(bot, message, shown)), CHARACTERS)
+
+
+async def _quoted(bot: Bot, message: discord.Message) -> Quotation | None:
+    """The message that Discord shows above a reply, unless it is a letter or the bot's own."""
     other = message.reference and message.reference.resolved
     if not isinstance(other, discord.Message) or other.author.id == bot.user_id:
-        return []
+        return None
     async with bot.db.read() as tx:
         sealed = await intake.earlier_verdict(tx, identifier(other.id))
-        if sealed or await intake.is_blocked(tx, sender_id(other)) or not other.content:
-            return []
-    (text,) = await markup.spelt(bot, other, [other.content])
-    return [f"[In reply to: {one_line(text, _QUOTED_CHARACTERS)}]"]
+        if sealed or await intake.is_blocked(tx, sender_id(other)):
+            return None
+    text, name = (
+        await as_quoted(bot, other),
+        one_line(other.author.display_name, intake.NAME_CHARACTERS),
+    )
+    return Quotation(identifier(other.id), sender_id(other), name, text) if text else None
 
 
 def _seen(bot: Bot, piece: Piece, content: str) -> Iterator[str | File]:

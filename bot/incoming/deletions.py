@@ -3,7 +3,7 @@
 from ajar.bot.addresses import DOOR, identifier
 from ajar.bot.incoming import remarks
 from ajar.house.database import Transaction
-from ajar.mailbox import intake
+from ajar.mailbox import intake, quotations
 
 NEWEST = 2**63 - 1
 
@@ -12,7 +12,10 @@ _STORED = f"""
     SELECT target AS channel, CAST(message AS INTEGER) AS id FROM letters
     WHERE door = '{DOOR}' AND message IS NOT NULL AND (state != 'withdrawn' OR shown_turn NOT NULL)
         AND letters.id NOT IN (SELECT letter FROM deleted_letters)
-    UNION ALL
+    UNION
+    SELECT target, CAST(substr(quotations.key, {len(DOOR) + 2}) AS INTEGER) FROM quotations
+    CROSS JOIN letters ON letters.id = letter WHERE text IS NOT NULL
+    UNION
     SELECT CAST(channel_id AS TEXT), message_id FROM discord_remarks WHERE state = 'stored'
 """
 
@@ -35,4 +38,5 @@ async def stored_in(tx: Transaction, channel_id: int, newest: int, limit: int = 
 
 async def erase(tx: Transaction, message_id: int) -> None:
     await intake.delete(tx, identifier(message_id))
+    await quotations.delete(tx, identifier(message_id))
     await remarks.withdraw(tx, message_id)

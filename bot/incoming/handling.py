@@ -14,7 +14,7 @@ from ajar.bot.incoming.catch_up import catch_up
 from ajar.bot.incoming.remarks import Remark
 from ajar.bot.session import Bot
 from ajar.house.errors import AjarError, StorageError
-from ajar.mailbox import intake
+from ajar.mailbox import intake, quotations
 from ajar.mailbox.outbox import Post
 
 STORED = "\N{INCOMING ENVELOPE}"
@@ -71,13 +71,19 @@ async def _arrived(bot: Bot, message: discord.Message) -> None:
             await _take(bot, message, answers)
         case Remark() as remark:
             stored = await remarks.take(bot, message, remark)
-            if remark.answers:
+            if remark.is_addressed:
                 await _acknowledge(bot, message, STORED if stored else REFUSED)
         case routing.Unsettled():
             raise AjarError("A message answers a post whose delivery is still being checked.")
 
 
 async def _edited(bot: Bot, message: discord.Message) -> None:
+    async with bot.db.read() as tx:
+        quoted = await quotations.is_stored(tx, identifier(message.id))
+    if quoted and message.edited_at:
+        text = await contents.as_quoted(bot, message)
+        async with bot.db.write() as tx:
+            await quotations.revise(tx, identifier(message.id), text)
     match await routing.as_before(bot, message):
         case routing.Letter():
             await _revise(bot, message)
@@ -114,7 +120,8 @@ async def _acknowledge(bot: Bot, message: discord.Message, emoji: str) -> None:
         if error.code in (UNKNOWN_MESSAGE, UNKNOWN_CHANNEL):
             await _erase(bot, message.id)
         elif emoji == STORED:  # a refusal has a notice already
-            letter = contents.outside(message).but(open=await routing.is_open(bot, message))
+            letter = await contents.outside(bot, message)
+            letter = letter.but(open=await routing.is_open(bot, message))
             async with bot.db.write() as tx:
                 await intake.send_receipt(tx, letter)
 

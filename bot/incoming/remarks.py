@@ -9,6 +9,7 @@ from ajar.bot.incoming import contents
 from ajar.bot.session import Bot
 from ajar.council import wire
 from ajar.house.database import Transaction
+from ajar.house.messages import say
 from ajar.mailbox import intake
 from ajar.mailbox.intake import Incoming
 from ajar.mailbox.outbox import Post
@@ -19,6 +20,12 @@ from ajar.residents import room
 class Remark:
     answers: Post | None = None
     """A transmission or a wake's post, which makes it a return or a message for that resident."""
+    calls: str | None = None
+    """The section name of the resident whom it calls by name."""
+
+    @property
+    def is_addressed(self) -> bool:
+        return bool(self.answers or self.calls)
 
 
 async def is_known(tx: Transaction, message_id: int) -> bool:
@@ -38,7 +45,7 @@ async def take(bot: Bot, message: discord.Message, remark: Remark) -> bool:
     async with bot.db.write() as tx:
         why = await objection(tx, bot, incoming)
         why = why or await _store(tx, bot, message, incoming, remark, is_edit=bool(known))
-        if why and remark.answers:
+        if why and remark.is_addressed:
             await intake.tell_refusal(tx, incoming, why)
         stored = bool(known or not why)
         await _remember(tx, message, edited_at, "stored" if stored else "refused")
@@ -53,14 +60,14 @@ async def withdraw(tx: Transaction, message_id: int) -> None:
 
 async def objection(tx: Transaction, bot: Bot, incoming: Incoming) -> str | None:
     """A sentence for the sender."""
-    limit = bot.settings.mail.max_characters
+    limit, language = bot.settings.mail.max_characters, incoming.language
     if await intake.is_blocked(tx, incoming.sender_id):
-        return "This was not stored: an operator has blocked new messages from you."
+        return say(language, "remark.blocked")
     if incoming.oversized or len(incoming.body) > limit:
-        return f"This was not stored: a message may have at most {limit:,} characters."
-    if not incoming.body.strip():
-        return f"This was not stored. {incoming.objection or 'It is empty.'}"
-    return None
+        return say(language, "remark.too_long", count=limit)
+    if incoming.objection:
+        return say(language, "remark.unfit", why=incoming.objection)
+    return None if incoming.body.strip() else say(language, "remark.empty")
 
 
 async def _store(
@@ -75,21 +82,28 @@ async def _store(
     """Returns a sentence for the sender if it did not reach whom it was for."""
     post, key, text = remark.answers, identifier(message.id), incoming.body
     sender = incoming.sender_id, incoming.sender
-    addressee = room.author_of(post) if post and post.purpose == "wake" else None
+    addressee = room.author_of(post) if post and post.purpose == "wake" else remark.calls
+    in_room = message.channel.id == bot.settings.discord.shared_channel_id
     refusal = None
     if is_edit:
         await room.edit(tx, key, text)
-    elif addressee or message.channel.id == bot.settings.discord.shared_channel_id:
-        at = message.created_at.timestamp()
-        said = room.Said(key, *sender, at, text, addressee, private=message.guild is None)
-        refusal = await room.hear(tx, said)
+    elif addressee or in_room:
+        # She posts in the room, whose readers may not see the channel where she was called.
+        private = not in_room if remark.calls else message.guild is None
+        said = room.Said(key, *sender, message.created_at.timestamp(), text, addressee, private)
+        refusal = await room.hear(tx, said, incoming.language)
+        if remark.calls and private and not refusal:
+            notice = say(
+                incoming.language, "remark.private", name=bot.settings.name_of(remark.calls)
+            )
+            await intake.notify(tx, incoming, f"welcome:{sender[0]}:{remark.calls}", notice)
     if post is None or post.purpose == "wake":
         return refusal.why if refusal else None
     await wire.withdraw(tx, key)  # an edit replaces a return that is still sealed
     if await wire.member_answers(tx, post, key, *sender, text):
         return None
     most = wire.RETURNS_PER_TRANSMISSION
-    return f"This will not reach {post.author}: her message has {most} answers, which is the limit."
+    return say(incoming.language, "remark.wire_full", name=post.author, count=most)
 
 
 async def _remember(

@@ -1,5 +1,6 @@
 """Decides what a message on Discord is: a letter, a remark, or none of the house's business."""
 
+import re
 from dataclasses import dataclass
 
 import discord
@@ -7,7 +8,7 @@ import discord
 from ajar.bot import bookmark
 from ajar.bot.addresses import identifier
 from ajar.bot.faults import unless_refused
-from ajar.bot.incoming import remarks
+from ajar.bot.incoming import markup, remarks
 from ajar.bot.incoming.remarks import Remark
 from ajar.bot.session import Bot
 from ajar.mailbox import intake, outbox
@@ -45,6 +46,8 @@ async def route(bot: Bot, message: discord.Message) -> Route:
         return post
     if post and post.purpose in _SPOKEN_FIRST:
         return Remark(post)
+    if resident := _resident_called(bot, message):
+        return Remark(calls=resident)
     if await _is_for_nova(bot, message, post):
         return Letter(post)
     return Remark() if message.channel.id == bot.settings.discord.shared_channel_id else None
@@ -58,7 +61,25 @@ async def as_before(bot: Bot, message: discord.Message) -> Letter | Remark | Non
         if not await remarks.is_known(tx, message.id):
             return None
     post = await _answered(bot, message)
-    return Remark(post if isinstance(post, Post) and post.purpose in _SPOKEN_FIRST else None)
+    if isinstance(post, Post) and post.purpose in _SPOKEN_FIRST:
+        return Remark(post)
+    return Remark(calls=_resident_called(bot, message))
+
+
+def _resident_called(bot: Bot, message: discord.Message) -> str | None:
+    """The resident with whose name it begins, as in "Sage, …", if it mentions the bot."""
+    opening = markup.without_the_call(bot, message).lstrip("@ ")
+    for key in bot.settings.residents if _mentions_the_bot(bot, message) else ():
+        name = re.escape(bot.settings.name_of(key))
+        if re.match(rf"{name}\s*([,:，：、]|[!?]*$)", opening, re.IGNORECASE):
+            return key
+    return None
+
+
+def _mentions_the_bot(bot: Bot, message: discord.Message) -> bool:
+    """Discord's autocomplete offers the bot's own role under the same name as the bot."""
+    by_role = message.guild is not None and message.guild.self_role in message.role_mentions
+    return by_role or any(user.id == bot.user_id for user in message.mentions)
 
 
 def _may_write(bot: Bot, message: discord.Message) -> bool:
@@ -88,14 +109,13 @@ async def _answered(bot: Bot, message: discord.Message) -> Post | Unsettled | No
 
 async def _is_for_nova(bot: Bot, message: discord.Message, answered: Post | None) -> bool:
     if answered is None:
-        called = any(user.id == bot.user_id for user in message.mentions)
+        called = _mentions_the_bot(bot, message)
     else:
         # A reply pings by default, and operators who discuss an alarm are not writing to her.
         called = answered.purpose != "alarm" or bot.user_id in message.raw_mentions
     return (
         called
         or message.guild is None
-        # Discord's autocomplete offers the bot's own role under the same name as the bot.
         or message.guild.self_role in message.role_mentions
         or await _letter_channel(bot, message.channel, private_threads=True) is not None
     )

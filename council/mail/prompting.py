@@ -7,13 +7,13 @@ from ajar.council.mail import life
 from ajar.council.mail.remembering import Recalled, remember
 from ajar.council.nova import Nova
 from ajar.council.turn import turns
-from ajar.engines.fitting import NOTE_TOKENS, fitted, room_beside
+from ajar.engines.fitting import NOTE_TOKENS, fitted, room_beside, shared
 from ajar.house.audit.purposes import OnLetter
 from ajar.house.audit.record import HOUSE
 from ajar.house.database import Transaction
 from ajar.house.prompts.prompt import Block, Prompt, cost, note, system, user
 from ajar.house.prompts.write_paths import WritePath
-from ajar.mailbox import shelf
+from ajar.mailbox import quotations, shelf
 from ajar.mailbox.letter import Letter
 from ajar.mailbox.reading import Unsealed
 
@@ -27,13 +27,20 @@ def framed(nova: Nova, *blocks: Block) -> Prompt:
     return system(nova.role("correspondent")), user(*blocks)
 
 
-async def reply_prompt(nova: Nova, unsealed: Unsealed, given: Sequence[Block]) -> Prompt:
-    """`given` is the letter, or its last part and her notes, and then the question."""
+async def reply_prompt(
+    nova: Nova, unsealed: Unsealed, given: Sequence[Block], before: Sequence[Unsealed] = ()
+) -> Prompt:
+    """`given` is the letter, or its last part and her notes, and then the question.
+
+    `before` are the quick messages that came before it, and that `given` holds too.
+    """
     letter, engine, local = unsealed.letter, nova.executive, nova.settings.council.local
+    together = [*before, unsealed]
     async with nova.db.read() as tx:
         now = await turns.last_began(tx) or tx.now
         hers = await life.gather(tx, nova, letter, now)
-        post = await _replied_to(tx, nova, letter)
+        post = await _replied_to(tx, nova, together[0].letter)
+        post += await _quoted(tx, nova, [one.letter for one in together])
     today = f"It is now {local(now):%A %-d %B %Y, %H:%M %Z}."
     sent = f"A new letter, sent {life.ago(now - letter.at)}:"
 
@@ -46,7 +53,8 @@ async def reply_prompt(nova: Nova, unsealed: Unsealed, given: Sequence[Block]) -
     tokens = room_beside(engine, prompt(0, []))
     tokens -= min(cost(engine, *hers.told(300)), tokens // 2) + NOTE_TOKENS
     for_recall = characters - BESIDE_RECALL - len(str(user(*post)))
-    earlier = _told_of(await remember(nova, letter, unsealed.body, tokens, max(for_recall, 0)))
+    said = "\n".join(one.body for one in together)
+    earlier = _told_of(await remember(nova, letter, said, tokens, max(for_recall, 0)))
     characters += max(sum(len(b.text) for b in given if b.from_member) - SHORT_LETTER, 0)
     for width in life.WIDTHS:
         whole = prompt(width, earlier)
@@ -69,6 +77,18 @@ async def _replied_to(tx: Transaction, nova: Nova, letter: Letter) -> list[Block
         block = await life.discreet(tx, block, letter)
     (start,) = life.shortened([block], POST)
     return fitted(nova.executive, start, nova.executive.context // 10)
+
+
+async def _quoted(tx: Transaction, nova: Nova, letters: Sequence[Letter]) -> list[Block]:
+    lead = "The new letter is about this message, which someone posted in the channel:"
+    texts = {await quotations.in_letter(tx, letter.id): letter.id for letter in letters}
+    blocks = [
+        Block(WritePath.QUOTED_MESSAGE, str(OnLetter(id_)), text, lead, "quoted", from_member=True)
+        for text, id_ in texts.items()
+        if text
+    ]
+    gone = [note("The new letter replies to a message that is gone.")] * ("" in texts)
+    return [*shared(nova.executive, blocks, nova.executive.context // 10), *gone]
 
 
 def _told_of(recalled: Recalled) -> list[Block]:

@@ -1,5 +1,6 @@
 """The executive reads the letters that she asked for, each in a prompt of its own."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from ajar.engines.fitting import NOTE_TOKENS, room_beside, shared
 from ajar.house.audit import calls
 from ajar.house.audit.calls import Call, Occasion, Question, StoredBlock
 from ajar.house.audit.outcomes import Fault, words_of
-from ajar.house.audit.purposes import OnLetter, Purpose
+from ajar.house.audit.purposes import OnLetter, Purpose, letter_in
 from ajar.house.database import Transaction
 from ajar.house.prompts.prompt import Block, cost, note
 from ajar.house.prompts.write_paths import WritePath
@@ -38,12 +39,15 @@ async def read_mail(nova: Nova, turn: Occasion, move: Move) -> tuple[list[Block]
     made: list[Call] = []
     for letter in letters:
         async with nova.db.read() as tx:
-            unsealed = await reading.unseal(tx, letter)
+            found = [
+                await reading.unseal(tx, x) for x in await reading.with_those_after(tx, letter)
+            ]
             lines = await consent.lines_in(tx, letter.id)
-        if unsealed and lines:
-            await consent.ask_each(nova, turn, unsealed, lines)
-        elif unsealed:
-            await read_letter(nova, turn, unsealed)
+        together = _that_fit(nova, [one for one in found if one])
+        if together and lines:
+            await consent.ask_each(nova, turn, together[-1], lines)
+        elif together:
+            await read_letter(nova, turn, together[-1], together[:-1])
         # Committed letter by letter: her reply need not wait for the rest of the turn, and the
         # envelope that she sees next is true.
         async with nova.db.write() as tx:
@@ -79,19 +83,31 @@ async def settle(tx: Transaction, name: str, turn: int, made: Sequence[Call]) ->
             continue
         about = [call for call in made if call.subject == subject]
         await consent.settle(tx, name, turn, about)
-        if (unsealed := await reading.unseal(tx, letter)) is None:
-            continue
-        read = await _as_read(tx, about, unsealed.body)
-        reply, left = reply_to(subject, made), _left_it(about)
-        if letter.open and (reply or left) and not letter.seen:
-            heard = Block(WritePath.OPENED, str(subject), read, from_member=True)
-            await opened.remember(tx, MAILBOX, [heard], letter.id)
-        if reply is None:
-            await reading.leave(tx, letter, turn, seen=left and read == unsealed.body)
-            continue
-        if read != unsealed.body:
-            await reading.keep_as_read(tx, letter, read)
-        await reading.answer(tx, letter, turn, name, reply)
+        await _settle_reply(tx, name, turn, letter, about)
+
+
+async def _settle_reply(
+    tx: Transaction, name: str, turn: int, letter: Letter, about: Sequence[Call]
+) -> None:
+    """If one of the messages that she read was withdrawn meanwhile, her reply is not sent."""
+    held = {letter.id: ""} | await _as_read(tx, about)
+    found = [await reading.unseal(tx, await shelf.find(tx, id_)) for id_ in sorted(held)]
+    together = [one for one in found if one and one.letter.state == "waiting"]
+    whole = len(together) == len(found)
+    reply, left = whole and reply_to(OnLetter(letter.id), about), whole and _left_it(about)
+    for one in together:
+        read = held[one.letter.id]
+        if about[-1].purpose is not Purpose.REPLY and one.body.startswith(read):
+            read = one.body  # she broke off, and no edit has changed what she had read
+        if letter.open and (reply or left) and not one.letter.seen:
+            heard = Block(WritePath.OPENED, str(OnLetter(one.letter.id)), read, from_member=True)
+            await opened.remember(tx, MAILBOX, [heard], one.letter.id)
+        if not reply and one.letter.shown_turn != turn:
+            await reading.leave(tx, one.letter, turn, seen=left and read == one.body)
+        elif reply and read != one.body:
+            await reading.keep_as_read(tx, one.letter, read)
+    if reply:
+        await reading.answer(tx, letter, turn, name, reply, [x.letter for x in together[:-1]])
 
 
 def _left_it(about: Sequence[Call]) -> bool:
@@ -100,14 +116,15 @@ def _left_it(about: Sequence[Call]) -> bool:
     return not (failed or words_of(about[-1].outcome) or "cut" in about[-1].detail)
 
 
-async def _as_read(tx: Transaction, about: Sequence[Call], body: str) -> str:
-    """The letter as her stored prompts held it, or `body` if no edit has changed what she read."""
-    read = ""
+async def _as_read(tx: Transaction, about: Sequence[Call]) -> dict[int, str]:
+    """Each message, by its letter's id, as her stored prompts held it."""
+    read: dict[int, str] = defaultdict(str)
     for call in about:
         if call.purpose in (Purpose.NOTES, Purpose.REPLY):
             *_, given = await calls.prompt_of(tx, call.id)
-            read += "".join([b.text for b in given.blocks if b.path == WritePath.LETTER.label][1:])
-    return body if about[-1].purpose is not Purpose.REPLY and body.startswith(read) else read
+            for block in [b for b in given.blocks if b.path == WritePath.LETTER.label][1:]:
+                read[letter_in(block.source) or 0] += block.text
+    return read
 
 
 def holds_letter(blocks: Sequence[StoredBlock]) -> bool:
@@ -138,19 +155,39 @@ def reply_to(subject: OnLetter, made: Sequence[Call]) -> str | None:
     return "\n\n".join(filter(None, said)) or None
 
 
-async def read_letter(nova: Nova, turn: Occasion, unsealed: Unsealed) -> None:
+def _that_fit(nova: Nova, together: list[Unsealed]) -> list[Unsealed]:
+    """Quick messages are read in one part. Those that an edit has left no room for wait on."""
+    while (
+        together[1:] and cost(nova.executive, *map(_body, together)) > nova.executive.context // 4
+    ):
+        together = together[:-1]
+    return together
+
+
+def _body(unsealed: Unsealed, lead: str = "It says:") -> Block:
+    source = str(OnLetter(unsealed.letter.id))
+    return Block(WritePath.LETTER, source, unsealed.body, lead, "quoted", from_member=True)
+
+
+async def read_letter(
+    nova: Nova, turn: Occasion, unsealed: Unsealed, before: Sequence[Unsealed] = ()
+) -> None:
+    """Her one reply answers the quick messages `before` it too."""
     engine, subject = nova.executive, OnLetter(unsealed.letter.id)
     sender = Block(WritePath.LETTER, str(subject), unsealed.letter.sender, "From:", "quoted")
-    body = replace(sender, text=unsealed.body, lead="It says:", from_member=True)
+    *earlier, body = (
+        _body(one, "" if n else "It says:") for n, one in enumerate([*before, unsealed])
+    )
     for_notes = room_beside(engine, framed(nova, sender, nova.frame("notes", part=1, parts=2))) // 3
-    parts = _parts(nova, sender, body, for_notes)
+    parts = [body.text] if before else _parts(nova, sender, body, for_notes)
     notes: list[Block] = []
     for n, text in enumerate(parts, 1):
         lead = f"It is long. Part {n} of {len(parts)} says:" if parts[1:] else body.lead
-        given = [sender, *_carried(nova, notes, for_notes), replace(body, text=text, lead=lead)]
+        carried = _carried(nova, notes, for_notes)
+        given = [sender, *carried, *earlier, replace(body, text=text, lead=lead)]
         if n == len(parts):
             ask = nova.frame("reply", part=n, parts=n)
-            prompt = await reply_prompt(nova, unsealed, [*given, ask])
+            prompt = await reply_prompt(nova, unsealed, [*given, ask], before)
             await nova.speak(Question(turn, EXECUTIVE, Purpose.REPLY, prompt, subject), COOLER)
             return
         prompt = framed(nova, *given, nova.frame("notes", part=n, parts=len(parts)))

@@ -42,7 +42,7 @@ class Guild:
         self.lock, self.loop = threading.RLock(), asyncio.new_event_loop()
         self.gateway, self.rest = Gateway(self), Rest(self)
         self.people, self.channels, self.files, self.answers = {}, {}, {}, {}
-        self.registered = []
+        self.registered, self.locale = [], "en-US"
         self._last_id = self._skipped = 0
         self.id, self.operator_role, self.bot_role = self.new_id(), self.new_id(), self.new_id()
         self.servers = [self.id]
@@ -239,6 +239,7 @@ class Guild:
             "name": "The server",
             "owner_id": str(self.owner.id),
             "unavailable": False,
+            "preferred_locale": self.locale,
             "roles": [
                 {"id": str(guild_id), "name": "@everyone", "permissions": str(granted)},
                 {"id": str(self.operator_role), "name": "operator"},

@@ -78,6 +78,7 @@ def payload(guild, answer, kind, data):
         "application_id": str(guild.bot.id),
         "type": kind,
         "version": 1,
+        "locale": person.locale,
         "attachment_size_limit": 10 * 2**20,
         "channel": channel.as_json(),
         "data": data,

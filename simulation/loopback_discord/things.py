@@ -40,6 +40,7 @@ class Person:
     bot: bool = False
     administrator: bool = False
     accepts_dms: bool = True
+    locale: str = "en-US"
 
     @property
     def mention(self):

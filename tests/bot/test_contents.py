@@ -119,18 +119,6 @@ async def test_a_links_preview_joins_a_letter_until_she_has_opened_it(
     assert await sealed() == ["https://example.org\n\n[Preview of a link]\nComets"]
 
 
-async def test_a_reply_holds_the_line_above_it_unless_that_is_a_letter(
-    guild, online, ada, ben, sealed
-):
-    talk, letter = (
-        guild.say(ben, "Is it\nflat?", guild.general),
-        guild.say(ben, "Mine", guild.letters),
-    )
-    for other in (talk, letter):
-        guild.say(ada, f"{guild.bot.mention} Well?", reply_to=other)
-    assert await sealed() == ["Mine", "[In reply to: Is it flat?]\n\nWell?", "Well?"]
-
-
 async def test_a_text_file_reads_the_same_however_it_was_saved_and_labelled(
     guild, online, ada, sealed
 ):

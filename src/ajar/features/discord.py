@@ -61,8 +61,9 @@ async def check(home: Home, settings: Settings) -> str:
     return "It accepts the token, and the bot can see its channels."
 
 
-async def _forget_dm(tx: Transaction, sender_id: str) -> Person:
+async def _forget(tx: Transaction, sender_id: str) -> Person:
     await tx.run("DELETE FROM discord_dms WHERE 'discord:' || user_id = ?", sender_id)
+    await tx.run("DELETE FROM discord_languages WHERE 'discord:' || user_id = ?", sender_id)
     return Person()
 
 
@@ -70,5 +71,9 @@ FEATURE = Feature(
     doors=doors,
     checks=lambda home, settings: {"discord": partial(check, home, settings)},
     wiring=lambda home, _: {"door": "discord" if home.secret("DISCORD_TOKEN") else "terminal"},
-    eraser=Eraser(take=_forget_dm),
+    eraser=Eraser(
+        held={"language": "SELECT language FROM discord_languages WHERE 'discord:' || user_id = ?"},
+        take=_forget,
+        taken="discord_languages.language",
+    ),
 )

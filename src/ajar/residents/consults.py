@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from ajar.house.audit import record
 from ajar.house.database import Transaction
 from ajar.house.errors import UsageError
+from ajar.house.messages import ENGLISH, say
 from ajar.house.settings import Settings
 from ajar.house.settings.residents import COUNCIL
 from ajar.house.text import one_line, storable
@@ -45,13 +46,13 @@ def in_words(about: str) -> str:
     return about.replace("-", " ")
 
 
-def resident_named(settings: Settings, name: str) -> str:
+def resident_named(settings: Settings, name: str, language: str = ENGLISH) -> str:
     keys = [COUNCIL, *settings.residents]
     for key in keys:
         if name.strip().casefold() in (key, settings.name_of(key).casefold()):
             return key
     names = ", ".join(map(settings.name_of, keys))
-    raise UsageError(f"“{one_line(name, 40)}” is not the name of anyone here: {names}.")
+    raise UsageError(say(language, "remark.nobody", name=one_line(name, 40), names=names))
 
 
 async def ask(

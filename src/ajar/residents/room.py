@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ajar.house.database import Transaction
+from ajar.house.messages import ENGLISH, say
 from ajar.house.text import one_line, storable
 from ajar.mailbox.intake import NAME_CHARACTERS, TurnedAway
 from ajar.mailbox.outbox import Post
@@ -20,7 +21,7 @@ class Said:
     at: float
     text: str
     addressee: str | None = None
-    """A resident's section name, if it answers her post or came by `/sage`."""
+    """A resident's section name, if it answers her post, calls her or came by `/sage`."""
     private: bool = False
     """No other member saw it, so it may reach none."""
 
@@ -34,13 +35,18 @@ def author_of(post: Post) -> str:
     return post.key.split(":")[1]
 
 
-async def hear(tx: Transaction, said: Said) -> TurnedAway | None:
+async def hear(tx: Transaction, said: Said, language: str = ENGLISH) -> TurnedAway | None:
     """Stores a message once, and takes a second delivery as an edit. Its door checks its length."""
     if await tx.row("SELECT 1 FROM room_messages WHERE key = ?", said.key):
         await edit(tx, said.key, said.text)
         return None
-    if why := await _too_many(tx, said):
-        return TurnedAway(f"This message was not stored: {why}")
+    waiting = await tx.value(
+        "SELECT count(*) FROM room_messages WHERE waiting AND addressee = ? AND sender_id = ?",
+        said.addressee,
+        said.sender_id,
+    )
+    if waiting >= MOST_WAITING:
+        return TurnedAway(say(language, "remark.too_many", count=waiting))
     newest = await tx.value(
         "INSERT INTO room_messages (key, sender_id, sender, at, text, addressee, waiting, private)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
@@ -104,14 +110,3 @@ async def settle(tx: Transaction, wake: int) -> None:
 def folded(text: str) -> str:
     """On one line, so that no message can pass for two, and erasing one has a clear end."""
     return " ".join(text.split())
-
-
-async def _too_many(tx: Transaction, said: Said) -> str | None:
-    waiting = await tx.value(
-        "SELECT count(*) FROM room_messages WHERE waiting AND addressee = ? AND sender_id = ?",
-        said.addressee,
-        said.sender_id,
-    )
-    if waiting >= MOST_WAITING:
-        return f"{waiting} of yours already wait, which is the limit."
-    return None

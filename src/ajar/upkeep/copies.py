@@ -13,7 +13,7 @@ from ajar.house.errors import AjarError, Damaged, StorageError
 from ajar.house.home import Home
 from ajar.house.privacy import erasure_log, forgetting, members
 from ajar.house.privacy.erasure_log import Note, person_mark
-from ajar.mailbox import deletion
+from ajar.mailbox import deletion, quotations
 from ajar.upkeep import damage
 
 log = logging.getLogger(__name__)
@@ -33,6 +33,7 @@ async def ask_again(copy: Home, db: Database, notes: Set[Note]) -> tuple[int, in
         if not (missed := [note for note in notes if note.id not in obeyed]):
             return 0, 0
         known = {sender_id for sender_id, _ in await members.everyone(tx)}
+        known |= await quotations.subjects(tx)
         people = {
             sender_id
             for note in missed

@@ -4,17 +4,12 @@ from dataclasses import dataclass
 
 from ajar.house.audit import record
 from ajar.house.database import Database, Transaction
-from ajar.house.text import counted
+from ajar.house.messages import ENGLISH, say
 
 POLL_SECONDS = 0.5
 PATIENCE_SECONDS = 3600
 """After so long, a request neither waits for the house nor holds it up."""
 PACE_BYTES_A_SECOND = 2_000_000
-
-BEYOND_RECALL = (
-    "Erasing cannot reach earlier backups and exports, posts that are on Discord, paraphrases, "
-    "other members' letters, what a model's server has received, or an adapter that is trained."
-)
 
 
 @dataclass(frozen=True)
@@ -22,7 +17,7 @@ class Request:
     id: int
     at: float
     sender_id: str
-    """Or the source of one open letter, which its sender has deleted."""
+    """Or the source of one open letter or quoted message, which its author has deleted."""
     name: str | None
     """The name that they go by now, which the house may not have."""
 
@@ -94,23 +89,15 @@ async def swept(tx: Transaction, request: int) -> None:
     await tx.run("UPDATE forgettings SET swept = 1 WHERE id = ?", request)
 
 
-async def receipt(tx: Transaction, request: int) -> str | None:
+async def receipt(tx: Transaction, request: int, language: str = ENGLISH) -> str | None:
     """What was done, in words, once nothing is left to do."""
     seq = await tx.value("SELECT entry FROM forgettings WHERE id = ? AND swept", request)
     if seq is None:
         return None
     (entry,) = await record.entries(tx, before=seq + 1, limit=1)
     facts = entry.facts
-    lines = [
-        f"Erased: {counted(facts['letters'], 'letter')} with any replies, any other messages, and "
-        f"what {counted(facts['texts'], 'stored text')} held of them. "
-        f"Entry {seq} of the record says that an erasure was made, but not whose."
-    ]
-    if facts["common_name"]:
-        lines.append(
-            "The name is also a word or someone else's name here, so it was taken out only where "
-            "it could be followed from this person."
-        )
-    if facts["older_copies"]:
-        lines.append("The copies of the database from before its upgrades were deleted.")
-    return "\n".join([*lines, BEYOND_RECALL])
+    letters = say(language, "privacy.letters", count=facts["letters"])
+    texts = say(language, "forget.texts", count=facts["texts"])
+    notes = [note for note in ("common_name", "older_copies") if facts[note]]
+    done = say(language, "forget.done", letters=letters, texts=texts, entry=str(seq))
+    return "\n".join([done, *(say(language, f"forget.{note}") for note in (*notes, "beyond"))])

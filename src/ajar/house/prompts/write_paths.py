@@ -43,6 +43,7 @@ class WritePath(Enum):
     )
     NOTES = Verdict.OWN, "Her notes between the parts of a long letter.", PRIVATE
     REPLIED_TO = Verdict.OWN, "The post that a letter replies to, which comes with it.", PRIVATE
+    QUOTED_MESSAGE = Verdict.OWN, "Another member's message that a letter replies to.", PRIVATE
     CONCLUSION = Verdict.OWN, "The answer that she gave in her last deep cycle."
     TRANSMISSION = Verdict.OWN, "What she sent to her own council on the wire."
     RESIDENT_STATE = Verdict.OWN, "The state that a resident wrote for her later wakes."
