@@ -3,10 +3,12 @@ BIN := .venv/bin
 INSTALL := $(PYTHON) scripts/install.py
 PINS := pyproject.toml constraints.txt
 
-.PHONY: run init learner radio test docs
+.PHONY: run install init learner radio test docs
 
 run: .venv/ready
 	@$(BIN)/ajar run
+
+install: .venv/ready
 
 # The set-up needs no llama.cpp, so it does not wait for the compiler.
 init: .venv/packages
