@@ -12,6 +12,7 @@ import json
 import resource
 import sys
 import time
+from functools import cache
 from pathlib import Path
 from statistics import median
 
@@ -89,12 +90,17 @@ async def speed(count=1000, nice=shelving.NICE):
         print(f"Looking for changes: {1000 * (time.process_time() - start):.0f} ms")
 
 
-async def evidence(folder, step=8):
+async def evidence(folder):
     """Each conversation is a book, and all are on one shelf."""
     files = sorted(await asyncio.to_thread(Path(folder).glob, "conv-*.json"))
 
     async def nothing(texts):
         return None
+
+    async def remembered(texts):
+        return np.array([vector(text) for text in texts])
+
+    vector = cache(lambda text: encoder.load().encode([text])[0])
 
     async with scratch_house() as nova:
         shelf, questions = Shelf(Home(nova.db.file.parent)), []
@@ -104,11 +110,11 @@ async def evidence(folder, step=8):
             turns = [one for day in conversation["days"] for one in day["turns"]]
             lines = {x["id"]: " ".join(f"{x['speaker']}: {x['text']}".split()) for x in turns}
             (shelf.folder / f"{file.stem}.txt").write_text("\n".join(lines.values()))
-            for asked in conversation["questions"][:: int(step)]:
+            for asked in conversation["questions"]:
                 questions.append((asked["question"], [lines[key] for key in asked["evidence"]]))
         await shelf.read_some()
         for label in ("Words alone", "Vectors made as passages are found", "Vectors in advance"):
-            encode = nothing if label == "Words alone" else encoder.encode
+            encode = nothing if label == "Words alone" else remembered
             while label.endswith("advance") and await search.add_meaning(shelf, encode):
                 pass
             shares = []

@@ -10,7 +10,7 @@ from ajar.house.channel import Broken, Contents, Empty, Item, Ready
 from ajar.house.database import Database, Transaction
 from ajar.house.errors import AjarError
 from ajar.house.search.index import Encode
-from ajar.house.text import counted, one_line
+from ajar.house.text import counted
 from ajar.senses.library import index
 from ajar.senses.library.index import STRIDE, Book
 from ajar.senses.library.search import FOUND, named, search
@@ -20,6 +20,8 @@ from ajar.senses.wishes import subject_words
 PAGE = 3
 """The passages that `SKIP` brings."""
 LISTED = 20
+_SHELVING = "Its books are being shelved."
+_READ_ON = "SKIP reads on from your bookmark."
 _NOT_FOUND = "No passage bore on your wish, so that was your next page. "
 
 Marks = dict[str, int]
@@ -52,18 +54,21 @@ class Library:
         books, marks = await self._shelf.ask(index.books), await self._marks()
         if not books:
             return Empty()
-        wanted = named(books, subject_words(wish))
-        limit = {"OPEN": FOUND, "SCAN": LISTED}.get(verb)
-        found = await search(self._shelf, wish, self._encode, limit) if limit else []
+        if verb == "SKIP":
+            page = await self._shelf.ask(partial(_page, *_place(books, marks)))
+            return replace(ready, items=[page], closing=_READ_ON)
+        found = await search(self._shelf, wish, self._encode, FOUND if verb == "OPEN" else LISTED)
         if verb == "SCAN":
-            items, closing = _listing(books, [*wanted, *(one.book for one in found)], marks)
-        elif found:
-            items = [_item(one.book, one.number, one.number + 1, one.text) for one in found]
-            closing = "SKIP reads on from the first passage."
-        else:
-            items = [await self._shelf.ask(partial(_page, *_place(wanted or books, marks)))]
-            sought = verb == "OPEN" and subject_words(wish)
-            closing = f"{_NOT_FOUND if sought else ''}SKIP reads on."
+            items, closing = _listing(books, [one.book for one in found], marks)
+            return replace(ready, items=items, closing=closing)
+        wanted = named(books, words := subject_words(wish))
+        begun = [book for book in wanted if marks.get(book.path, book.passages) < book.passages]
+        items = [_item(one.book, one.number, one.number + 1, one.text) for one in found]
+        if begun:  # a book that she returns to opens where she left it
+            items = [item for item, one in zip(items[:1], found, strict=False) if one.number]
+        if begun or not found:
+            items.insert(0, await self._shelf.ask(partial(_page, *_place(begun or books, marks))))
+        closing = f"{_NOT_FOUND if words and not found else ''}{_READ_ON}"
         return replace(ready, items=items, closing=closing)
 
     async def opened(self, tx: Transaction, keys: Sequence[str]) -> None:
@@ -78,10 +83,7 @@ class Library:
 
 def _contents(marks: Marks, db: sqlite3.Connection) -> Contents:
     if not (books := index.books(db)):
-        if not (problems := index.left_out(db)):
-            return Empty("Its books are being shelved.")
-        name, why = next(iter(problems.items()))
-        return Broken(f"No file in it can be read. {one_line(name, 60)}: {why}")
+        return Empty("No file in it can be read." if index.left_out(db) else _SHELVING)
     book, number = _place(books, marks)
     now = "You are reading" if number else "The next is"
     taste = f"{counted(len(books), 'book')}. {now} {book}."

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ajar.house.search.index import Encode
+from ajar.house.search.words import words_of
 from ajar.senses.library import index
 from ajar.senses.library.index import STRIDE, Book
 from ajar.senses.library.shelf import Shelf
@@ -43,7 +44,7 @@ async def search(shelf: Shelf, wish: str, encode: Encode, limit: int = FOUND) ->
     books = {book.id: book for book in await shelf.ask(index.books)}
     by_words = await shelf.ask(lambda db: _by_words(db, words, list(books.values())))
     known = await shelf.ask(_meanings)
-    unknown = [id_ for id_ in by_words if id_ not in known]
+    unknown = [id_ for id_ in by_words if id_ not in known and len(by_words) > limit]
     texts = await shelf.ask(lambda db: [index.text(db, id_) for id_ in unknown])
     scores = {id_: WORDS * score for id_, score in by_words.items()}
     if (vectors := await encode([subject(wish), *texts])) is not None:
@@ -94,17 +95,20 @@ async def add_meaning(shelf: Shelf, encode: Encode) -> bool:
 
 def _by_words(db: sqlite3.Connection, words: list[str], books: list[Book]) -> dict[int, float]:
     """The passages that hold the rarest of the words, each with a score of up to 1."""
-    total, hits = sum(book.passages for book in books), {}
+    total, hits, wanted = sum(book.passages for book in books), {}, named(books, words)
     for word in words:
         (found,) = db.execute(
             "SELECT json_group_array(rowid) FROM (SELECT rowid FROM words(?) LIMIT ?)",
             (f'"{word}"', COMMON),
         ).fetchone()
         hits[word] = np.array(json.loads(found), np.int64)
-    lists = [ids for ids in hits.values() if 0 < len(ids) < COMMON] or list(hits.values())
-    rarity = [np.full(len(ids), np.log((total + 1) / (len(ids) + 0.5))) for ids in lists]
-    # A book seldom holds its own title, so its first passage stands for it.
-    starts = np.array([book.id * STRIDE for book in named(books, words)], np.int64)
+    lists, rarity = [], []
+    for word in [word for word in words if 0 < len(hits[word]) < COMMON] or words:
+        # Within a book that she names, its name picks no passage. Then its first one wins.
+        titled = [book.id for book in wanted if word in words_of(str(book))]
+        lists.append(hits[word][~np.isin(hits[word] // STRIDE, titled)])
+        rarity.append(np.full(len(lists[-1]), np.log((total + 1) / (len(hits[word]) + 0.5))))
+    starts = np.array([book.id * STRIDE for book in wanted], np.int64)
     ids, places = np.unique(np.concatenate([*lists, starts]), return_inverse=True)
     scores = np.bincount(places, np.concatenate([*rarity, np.ones(len(starts))]).clip(0.01))
     scores = scores + np.log(total + 1) * np.isin(ids // STRIDE, starts // STRIDE)

@@ -36,7 +36,8 @@ async def test_the_guide_has_all_twelve_channels(home, served):
         await house.run(turns=0)
         (start,) = await house.audit("start")
     assert " ".join(start["channels"]) == (
-        "culture doorstep headlines history house journal mailbox offers powerline sky weather wire"
+        "culture diary doorstep headlines history house journal library mailbox offers powerline "
+        "sky weather wire"
     )
 
 

@@ -22,7 +22,7 @@ from simulation.scripted import make_nova, play, write
 
 DOORS = [
     "mailbox", "powerline", "weather", "headlines", "sky", "journal",
-    "culture", "history", "offers", "doorstep", "wire", "house",
+    "culture", "library", "history", "offers", "doorstep", "wire", "house",
 ]  # fmt: skip
 
 

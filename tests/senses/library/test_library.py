@@ -8,7 +8,7 @@ import pytest
 
 from ajar.engines import encoder
 from ajar.features.library import index_some
-from ajar.house.channel import Broken, Empty
+from ajar.house.channel import Empty
 from ajar.house.errors import AjarError
 from ajar.senses.library import index, search
 from ajar.senses.library import shelf as shelving
@@ -92,7 +92,13 @@ async def test_skip_reads_every_book_through_across_restarts_and_starts_again(no
 async def test_skip_reads_on_from_what_she_opened_and_each_book_keeps_her_place(nova):
     assert steps(await given(nova, "OPEN", "What is a glacier?")) == [4]
     assert "queen" in await given(nova, "OPEN", "Now Hives.")
-    assert steps(await given(nova, "SKIP", "Back to the long walk.")) == [5, 6, 7]
+    assert steps(await given(nova, "SKIP", "That made me think of tides.")) == [5, 6, 7]
+
+
+async def test_a_book_that_she_names_opens_at_its_start_and_then_at_her_bookmark(nova):
+    assert steps(await given(nova, "OPEN", "I will read A Long Walk.")) == [0]
+    await given(nova, "OPEN", "Now Hives.")
+    assert steps(await given(nova, "OPEN", "Back to Ann Ode.")) == [1, 2, 3]
 
 
 async def test_new_changed_and_deleted_files_are_noticed(new_nova, home, shelf):
@@ -123,7 +129,7 @@ async def test_a_link_or_a_hidden_file_is_never_read(new_nova, home, shelf):
     (shelf.folder / "key.txt").symlink_to(home.secrets_file)
     (shelf.folder / "up").symlink_to(home.folder)
     os.mkfifo(shelf.folder / "pipe.txt")
-    assert isinstance(await new_nova().channels[-1].read(), Broken)
+    assert await new_nova().channels[-1].read() == Empty("No file in it can be read.")
     assert list(await shelf.ask(index.left_out)) == ["key.txt", "pipe.txt", "up"]
     assert await found(shelf, "owl") == []
 
