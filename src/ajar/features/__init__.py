@@ -16,6 +16,7 @@ from ajar.features import (
     residents,
     senses,
     upkeep,
+    window,
 )
 from ajar.house import clock
 from ajar.house.home import Home
@@ -37,6 +38,7 @@ FEATURES = (
     discord.FEATURE,
     privacy.FEATURE,
     upkeep.FEATURE,
+    window.FEATURE,
 )
 ERASERS = [feature.eraser for feature in FEATURES]
 SLASH_COMMANDS = [name for feature in FEATURES for name in feature.slash_commands]

@@ -22,6 +22,13 @@ _NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF), 0xFFFD)
 
 def render(account: Account) -> dict[str, str]:
     """Each page, by its file's name."""
+    templates = environment()
+    values = vars(account) | {"name": account.wiring.house.name}
+    return {page: templates.get_template(page).render(values, page=page) for page in PAGES}
+
+
+def environment() -> jinja2.Environment:
+    """The window builds on this too."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("ajar.pages"),
         autoescape=True,
@@ -52,8 +59,7 @@ def render(account: Account) -> dict[str, str]:
         paths=list(WritePath),
         meanings=MEANINGS,
     )
-    values = vars(account) | {"name": account.wiring.house.name}
-    return {page: environment.get_template(page).render(values, page=page) for page in PAGES}
+    return environment
 
 
 def _tamed(value: object) -> object:

@@ -1,0 +1,1 @@
+"""The window: the house in a browser, for its operators."""

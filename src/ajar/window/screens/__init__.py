@@ -1,0 +1,1 @@
+"""What each page of the window reads from the house. Its template has the same name."""
