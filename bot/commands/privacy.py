@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from functools import partial
 from typing import Any, Self
 
@@ -61,7 +62,8 @@ def _leaves(wiring: dict[str, Any] | None, language: str) -> str:
         return words("unstarted")
     runs = {name: Place(model["runs"]) for name, model in wiring["models"].items()}
     away = {name: words(place.name.lower()) for name, place in runs.items() if place.is_server}
-    if not away:
+    tools = _through_tools(wiring, words)
+    if not (away or tools):
         return words("nothing")
     place = away.get(wiring["seats"][EXECUTIVE])
     told = [words("letters_go", place=place) if place else words("letters_stay")]
@@ -72,7 +74,22 @@ def _leaves(wiring: dict[str, Any] | None, language: str) -> str:
         for resident in wiring["residents"]
         if (place := away.get(resident["model"]))
     ]
-    return " ".join([*told, words("servers")])
+    return " ".join([*told, *([words("servers")] if away else []), *tools])
+
+
+def _through_tools(wiring: dict[str, Any], words: Callable[..., str]) -> list[str]:
+    told = [
+        words(
+            "mcp",
+            names=words("or").join(server["residents"]),
+            server=server["name"],
+            place=words("mcp_address" if server["at_an_address"] else "mcp_program"),
+        )
+        for server in wiring.get("mcp", ())
+        if server["residents"]
+    ]
+    told += [words("python_tools")] if wiring.get("python_tools") else []
+    return told and [*told, words("tools")]
 
 
 @app_commands.command(description=described("forget"), extras=FOR_MEMBERS)

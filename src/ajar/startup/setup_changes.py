@@ -59,10 +59,12 @@ def _council(home: Home, settings: Settings, weights: Weights) -> dict[About, ob
 def _resident(home: Home, settings: Settings, key: str, weights: Weights) -> dict[About, object]:
     section = settings.residents[key]
     told = [settings.name_of(key), section.role, section.about, section.room]
+    served = {name: one.offered for name, one in settings.mcp.items() if key in one.residents}
     return {
         "model": _identity(settings, section.model, weights),
         "prompts": [*told, wording(home, "residents")],
-        "wake-shape": section.model_dump(exclude=_NOT_WAKE_SHAPE),
+        "wake-shape": section.model_dump(exclude=_NOT_WAKE_SHAPE)
+        | ({"mcp": served} if served else {}),
     }
 
 

@@ -23,6 +23,7 @@ from ajar.house.errors import AjarError, Damaged, StorageError
 from ajar.house.home import Home
 from ajar.house.privacy import erasure_log, members
 from ajar.house.text import one_line
+from ajar.mcp import cards
 from ajar.upkeep import copies, damage
 from ajar.upkeep.forgetting import carry_out
 
@@ -102,6 +103,8 @@ async def restore(home: Home, file: Path, *, replace: bool) -> Restored:
         async with Database.open(staged.database_file) as db:
             erased = await copies.ask_again(staged, db, noted | erasure_log.read(staged))
             await carry_out(staged, db, running=False)
+            async with db.write() as tx:
+                await cards.end_all_after_a_restore(tx)
         erasure_log.append(home, erasure_log.read(staged) - noted)
         return Restored(manifest, *erased, _move_in(home, staged))
 

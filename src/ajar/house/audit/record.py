@@ -158,7 +158,7 @@ async def entries(
     limit: int = 100,
 ) -> list[Entry]:
     """The newest entries that match, newest first."""
-    filters = {"kind = ?": kind, "turn = ?": turn, "seq < ?": before}
+    filters: dict[str, object] = {"kind = ?": kind, "turn = ?": turn, "seq < ?": before}
     filters["at >= ?"] = iso(since) if since else None
     given = {test: value for test, value in filters.items() if value is not None}
     rows = await tx.rows(

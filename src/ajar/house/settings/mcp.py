@@ -23,22 +23,37 @@ ToolName = Annotated[str, AfterValidator(_tool_name)]
 
 class McpSettings(Section):
     command: tuple[Word, ...] | None = Field(None, min_length=1)
+    """The server's program and its arguments. Give this or `url`."""
     folder: Word = "~"
+    """Where the program runs."""
     env: tuple[Variable, ...] = ()
+    """The variables that the program gets, from the environment or `.env`."""
     url: WebAddress | None = None
+    """The address of a server that speaks streamable HTTP."""
     key_env: Variable | None = None
+    """The variable that holds the bearer token for `url`."""
     timeout_seconds: float = Field(30, gt=0, le=600, strict=True)
+    """A server that takes longer to start or to answer is stopped."""
 
     residents: tuple[str, ...] = ()
+    """Who may use its tools."""
     tools: tuple[ToolName, ...] = ()
+    """The tools that they may call."""
     ask: tuple[ToolName, ...] = ()
+    """The tools that run only on an operator's approval."""
     ask_seconds: float = Field(3600, gt=0, le=86_400, strict=True)
+    """How long a call waits for that."""
     arguments: dict[str, JsonValue] = Field({})
+    """Fixed for each tool that takes them. Residents neither see nor change them."""
 
     channel: str | None = Field(None, pattern=r"\S", max_length=100)
+    """A few words on what it carries. They put the server on Nova's guide."""
     channel_tool: ToolName | None = None
+    """The tool that gives the channel. Else its resources do."""
     channel_arguments: dict[str, JsonValue] = Field({})
+    """The arguments of that tool."""
     poll_seconds: float = Field(300, ge=1, le=86_400, strict=True)
+    """How often its channel is read, and its tools are looked at."""
 
     @property
     def offered(self) -> list[str]:

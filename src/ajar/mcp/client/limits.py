@@ -7,7 +7,7 @@ from ajar.mcp.launch import Down
 
 MESSAGE_BYTES = 4_000_000
 BYTES_A_MINUTE = 32_000_000
-LEAST_BYTES = 4_000
+LEAST_BYTES = 16_000
 """What a message counts for, however short: each takes time to parse."""
 
 Fail = Callable[[Down], None]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint
 from typing import Any
 
 from pydantic_core import to_json
@@ -20,7 +20,6 @@ from ajar.house.text import printable
 from ajar.house.threads import detached
 from ajar.residents.tools.tool import Tool, ToolFailed, tool
 
-GROUP = "ajar.tools"
 RUN_SECONDS = 30.0
 MOST_CHARACTERS = 100_000
 
@@ -56,12 +55,12 @@ def of(
         raise UsageError(f"{name} cannot be a tool. {plugins.described(error)}") from None
 
 
-def installed(home: Home, settings: Settings) -> dict[str, Tool | str]:
-    """By entry point: the tool, or why it could not be loaded."""
-    return {
-        entry.name: plugins.loaded(entry, partial(of, home, settings, plugin_name=entry.name))
-        for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name)
-    }
+def from_package(home: Home, settings: Settings, entry: EntryPoint) -> Tool:
+    """It blocks."""
+    made = plugins.loaded(entry, partial(of, home, settings, plugin_name=entry.name))
+    if isinstance(made, str):
+        raise AjarError(made)
+    return made
 
 
 def _hers(function: Callable[..., Any]) -> inspect.Signature:

@@ -99,7 +99,9 @@ def tool(
             return ToolSchema(name, described, plain)
 
         async def run(use: Use, written: str) -> Given:
-            given = _checked(model, written) | ({"use": use} if "use" in parameters else {})
+            given: dict[str, Any] = _checked(model, written) | (
+                {"use": use} if "use" in parameters else {}
+            )
             given |= {key: _chosen(given[key], among(use.her)) for key, among in choices.items()}
             result: Given = await awaitable(**given)
             return result
