@@ -67,7 +67,7 @@ async def test_help_is_true_for_this_house(guild, bot, home, ada):
     assert answer.private and len(answer.messages) == 1
     for told in ("Vega", "up to 7", guild.general.id, *guild.settings["letter_channel_ids"]):
         assert str(told) in answer.text
-    for untrue in ("Nova", "sage", "Sage", str(guild.shared.id)):
+    for untrue in ("Nova", "/sage", "Sage", str(guild.shared.id)):
         assert untrue not in answer.text
 
 

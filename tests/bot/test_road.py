@@ -37,7 +37,7 @@ async def test_a_message_waits_sealed_until_she_opens_it_and_her_reply_is_posted
 
     await play(nova, "PASS", "PASS")
     _, reply = await guild.replies_to(message, 2)
-    assert (reply.content, reply.pings) == ("I have never met one.", False)
+    assert (reply.content, reply.pings) == ("I have never met one.", [ada])
     holding = [(c.seat, c.purpose) for c, text in await stored_prompts(db) if "quince" in text]
     assert holding == [("executive", "reply")]
 
@@ -51,6 +51,7 @@ async def test_213_letters_over_two_restarts_are_each_stored_and_answered_once(
 
     def write(count):
         for n in range(len(letters), len(letters) + count):
+            guild.pass_time(5)  # so that no sender's letters are quick messages
             place = guild.letters if n % 6 else None  # five of them write by DM
             letters.append(guild.say(senders[n % 30], f"number {n}", place))
 
@@ -140,11 +141,11 @@ async def test_a_long_correspondence_does_not_grow_her_prompt(
     script.replies("So it goes.")
     sizes = []
     for _ in range(10):
-        guild.say(ada, "And another thing.")
+        guild.say(ada, "And another thing. " * 30)
         await settled()
         turn = await play(nova, "OPEN mailbox", "PASS")
         sizes += [len(t) for call, t in await stored_prompts(db, turn) if call.purpose == "reply"]
-    assert sizes[0] < sizes[7] == sizes[9]
+    assert sizes[3] - sizes[0] > 1500 and sizes[9] - sizes[7] < 200
 
 
 async def test_a_letter_at_the_size_limit_in_any_script_reaches_her_whole(

@@ -137,7 +137,7 @@ async def test_shelve_sets_down_only_what_she_was_shown_and_tells_the_sender(her
     await play(her, "SKIP mailbox", "SHELVE mailbox")
 
     assert await letters(db) == [("shelved", None), ("waiting", None)]
-    assert await rows(db, "SELECT purpose, user_id FROM posts") == [("notice", 7)]
+    assert await rows(db, "SELECT purpose, target FROM posts") == [("notice", "@7")]
 
 
 async def test_a_spoken_refusal_is_the_reply_and_is_not_asked_again(her, actor, db):

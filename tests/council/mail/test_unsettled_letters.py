@@ -41,7 +41,7 @@ async def test_an_edit_while_she_writes_waits_as_a_letter_of_its_own(her, actor,
     await play(her, "OPEN mailbox", "PASS")
     assert await rows(db, BODIES) == [("answered", "Is it red?"), ("answered", "Is it green?")]
     assert await letters(db) == [("answered", "Red."), ("answered", "Green.")]
-    assert await rows(db, "SELECT user_id FROM posts") == [(7,), (7,)]
+    assert await rows(db, "SELECT target FROM posts") == [("@7",), ("@7",)]
 
 
 async def test_an_edit_between_parts_is_kept_whenever_the_house_stops(her, actor, home, db):
@@ -98,4 +98,4 @@ async def test_a_letter_whose_call_failed_goes_back_and_is_never_shelved(
     turn = await play(her, "SKIP mailbox", "SHELVE mailbox")
     assert [x.by("letter")[0] for x in await asked(db, "reply", turn=turn)] == ["Ben"]
     assert await letters(db) == [("waiting", None), ("shelved", None)]
-    assert await rows(db, "SELECT user_id FROM posts") == [(8,)]
+    assert await rows(db, "SELECT target FROM posts") == [("@8",)]
