@@ -4,6 +4,8 @@ llama.cpp compiles while the packages and the model download. Whatever is finish
 after an interruption it is simply run again.
 """
 
+from __future__ import annotations
+
 import argparse
 import asyncio
 import fcntl
@@ -41,8 +43,6 @@ def memory() -> int:
 
 
 def check(compiles: bool) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        raise Failure("ajar needs Python 3.11 or later. Name one: make run PYTHON=python3.12")
     if not (PYTHON.exists() or find_spec("ensurepip")):
         raise Failure("This Python cannot make a venv. Run `sudo apt install python3-venv`.")
     if (free := shutil.disk_usage(ROOT).free) < DISK_BYTES:
@@ -140,7 +140,7 @@ async def show_progress() -> None:
 
 
 async def install(extras: list[str], *, llama: bool, model: bool) -> None:
-    import tomllib
+    import tomllib  # which an older Python lacks
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     wanted = project["dependencies"] + [
@@ -176,6 +176,8 @@ async def install(extras: list[str], *, llama: bool, model: bool) -> None:
 
 
 def main() -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("ajar needs Python 3.11 or later. Name one: make run PYTHON=python3.12")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("extras", nargs="*", help="of pyproject.toml, such as learner")
     parser.add_argument("--model", action="store_true", help="download the house's models too")

@@ -106,6 +106,7 @@ letter_channel_ids = [{guild.letters.id}]  # two soon
     home.secrets_file.write_text(f"# Keys.\ndiscord_token={guild.token}\nOTHER=1")
     run(typed=[])
     run()
+    run("--model", model_server.url.removesuffix("v1"), "--model-name", "small")
     assert home.settings_file.read_text() == "\ufeff" + mine
     assert not model_server.requests
 
@@ -147,6 +148,8 @@ def test_with_no_answer_nothing_is_fetched_and_the_default_model_is_named(home, 
         (["--model", "/no/such.gguf"], "no file at /no/such.gguf"),
         (["--model-name", "large"], "go with a model on a server"),
         (["--token", "12345"], "not a bot's token"),
+        (["--model", "http://127.0.0.1:9", "--key-env", "UNSET"], "UNSET is not set"),
+        (["--token", "MTIz.a.b\nc"], "characters that no key has"),
         (["--token", "MTIz.wrong.token"], "does not accept the token"),
         (["--letters", "letters"], "needs the bot's token"),
         (["--language", "Klingon"], "council.language: must be the code"),
@@ -185,6 +188,29 @@ def test_a_key_is_asked_for_and_another_server_does_not_get_it(home, model_serve
     assert [request.headers["Authorization"] for request in world.requests] == [None]
     run("--model", DEFAULT_REPO)
     assert written(home)["models"] == {"default": {"repo": DEFAULT_REPO}}
+
+
+def test_anthropic_is_listed_tried_and_priced(home, world, monkeypatch):
+    monkeypatch.setattr("ajar.house.settings.models.ANTHROPIC_URL", world.url(""))
+    asked = []
+
+    def answer(request):
+        asked.append(json.loads(request.rfile.read(int(request.headers["Content-Length"]))))
+        said = {"content": [{"type": "text", "text": "Hello."}], "stop_reason": "end_turn"}
+        usage = {"input_tokens": 9, "output_tokens": 2}
+        body = said | {"type": "message", "model": asked[-1]["model"], "usage": usage}
+        request.answer(200, json.dumps(body).encode(), Content_Type="application/json")
+
+    handler = world.server.RequestHandlerClass
+    handler.do_POST = handler.do_GET
+    world.pages |= {"/v1/models": b'{"data": [{"id": "a"}, {"id": "b"}]}', "/v1/messages": answer}
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-1")
+    with pytest.raises(UsageError, match="two prices"):
+        run("--model", "anthropic", "--model-name", "b")
+    assert "Hello." in run(typed=["Anthropic", "2", "$3, $15"])
+    assert [one["model"] for one in asked] == ["b"]
+    chosen = {"api": "anthropic", "name": "b", "input_price": 3, "output_price": 15}
+    assert written(home)["models"] == {"default": chosen}
 
 
 def test_a_small_machine_is_sent_to_a_server(home, model_server, monkeypatch):

@@ -15,6 +15,7 @@ from ajar.house.text import one_line
 T = TypeVar("T")
 
 NONE = "none"
+IS_SET = "the one that is set"
 LONGEST_LIST = 60
 
 
@@ -44,22 +45,25 @@ class Dialogue:
         secret: bool = False,
     ) -> T:
         """Gives the answer to `take`, which gets an empty one to keep what is set `now`."""
-        if flag is not None or not self.asks:
-            return take((flag or "").strip())
+        asks = self.asks and flag is None
         while True:
+            typed = self._typed(f"{question} [{one_line(now, 200)}]", secret) if asks else flag
+            answer = (typed or "").strip()
             try:
-                return take(self._typed(f"{question} [{one_line(now, 200)}]", secret))
+                if secret and not (answer.isascii() and answer.isprintable()):
+                    raise UsageError("That holds characters that no key has. Paste it again.")
+                return take(answer)
             except AjarError as error:
-                if not self.live:
+                if not (asks and self.live):
                     raise
                 print_text(str(error))
 
     def _typed(self, prompt: str, secret: bool) -> str:
         """Without a terminal it reads a line, and the end of the input is no answer."""
         if self.live:
-            return str(typer.prompt(prompt, "", hide_input=secret, show_default=False)).strip()
+            return str(typer.prompt(prompt, "", hide_input=secret, show_default=False))
         print_text(prompt)
-        return sys.stdin.readline().strip()
+        return sys.stdin.readline()
 
     def show(self, names: Sequence[str]) -> None:
         for number, name in enumerate(names[:LONGEST_LIST], 1):

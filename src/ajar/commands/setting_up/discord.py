@@ -9,7 +9,7 @@ from ajar.bot.invite import bare, invite_link
 from ajar.bot.setting_up import Account, Server
 from ajar.commands.common import print_text
 from ajar.commands.setting_up import files
-from ajar.commands.setting_up.dialogue import NONE, Dialogue, picked
+from ajar.commands.setting_up.dialogue import IS_SET, NONE, Dialogue, picked
 from ajar.house.errors import AjarError, UsageError
 from ajar.house.home import Home
 
@@ -41,7 +41,7 @@ def choose(home: Home, talk: Dialogue, flags: Flags) -> dict[int, str] | None:
             "New Application, then Bot, then Reset Token. Without one, you write to her here."
         )
     try:
-        take, now = partial(_take_token, home), "the one that is set" if has_one else NONE
+        take, now = partial(_take_token, home), IS_SET if has_one else NONE
         if found := talk.ask("Token", flags.token, take, now, secret=True):
             return _choose_in_server(home, talk, flags, *found)
     except UsageError:

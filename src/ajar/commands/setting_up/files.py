@@ -77,7 +77,9 @@ def _reads_as(text: str, wanted: dict[str, Any], section: str) -> bool:
 
 def save_secret(home: Home, name: str, value: str) -> None:
     lines = parse_stream(io.StringIO(_text(home.secrets_file)))
-    others = "".join(line.original.string for line in lines if (line.key or "").upper() != name)
+    others = "".join(
+        line.original.string for line in lines if (line.key or "").upper() != name.upper()
+    )
     quoted = value.replace("\\", "\\\\").replace("'", "\\'")
     _replace(home.secrets_file, f"{others.rstrip()}\n{name}='{quoted}'\n".lstrip(), 0o600)
     print(f"Saved {name} in {home.secrets_file}, which only you can read.")

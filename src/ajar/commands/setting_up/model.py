@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from ajar.commands.common import print_text
 from ajar.commands.keeping.fetch import too_little_memory
 from ajar.commands.setting_up import files
-from ajar.commands.setting_up.dialogue import Dialogue, picked
+from ajar.commands.setting_up.dialogue import IS_SET, NONE, Dialogue, picked
 from ajar.features.models import RefusedKey, listed_by
 from ajar.house.errors import AjarError, UsageError
 from ajar.house.home import Home
@@ -46,8 +46,8 @@ def choose(home: Home, talk: Dialogue, flags: Flags) -> None:
 
 
 def _take(home: Home, talk: Dialogue, flags: Flags, now: ModelSettings, answer: str) -> None:
-    values = _source(answer) if answer not in ("", now.repo, now.path, now.url) else {}
-    if all(getattr(now, key) == value for key, value in values.items()):
+    values = _source(answer) if answer not in ("", now.path) else {}
+    if all(_alike(getattr(now, key), value) for key, value in values.items()):
         values = {"repo": now.repo} if now.repo else {}
     else:  # another server must not get this one's key, nor another model its context
         values = dict.fromkeys(ModelSettings.model_fields.keys() - _OF_ANY_MODEL) | values
@@ -67,6 +67,11 @@ def _take(home: Home, talk: Dialogue, flags: Flags, now: ModelSettings, answer: 
     files.save(home, SECTION, values)
     if model.local and model != now and model.repo != DEFAULT_REPO:
         print("She makes no lasting move on this model until it has passed `ajar probe dial`.")
+
+
+def _alike(one: object, other: object) -> bool:
+    """An address is the same with and without its /v1."""
+    return len({str(each).rstrip("/").removesuffix("/v1") for each in (one, other)}) == 1
 
 
 def _source(answer: str) -> dict[str, Any]:
@@ -96,8 +101,10 @@ def _ask_the_server(
     variable = flags.key_env or model.key_name or _variable_for(model)
     key = home.secret(variable)
     ask_for_key = partial(talk.ask, "The server's key", None, str, secret=True)
-    if key is None and model.base_url.startswith("https:"):  # some list their models to anyone
-        key = ask_for_key() or None
+    if model.base_url.startswith("https:") or flags.key_env:  # some list their models to anyone
+        key = ask_for_key(IS_SET if key else NONE) or key
+    if flags.key_env and not key:
+        raise UsageError(f"{variable} is not set, in the environment or in {home.secrets_file}.")
     try:
         names = _list(model, key, values)
     except RefusedKey:
@@ -114,12 +121,12 @@ def _ask_the_server(
     now = home.settings().models["default"].name if "name" not in values else None
     talk.show(names)
     default = now or (names[0] if len(names) == 1 else "")
-    name = talk.ask("Which model", flags.name, partial(_name, names, default), default or "none")
+    name = talk.ask("Which model", flags.name, partial(_name, names, default), default or NONE)
     if name != now:
         values["name"] = name
     if (model := _with(home, values)).may_charge or flags.prices:
         talk.say(f"She spends at most ${model.daily_dollars:g} a day on it, counted by its prices.")
-        shown = "{:g} {:g}".format(*model.prices) if model.prices else "none"
+        shown = "{:g} {:g}".format(*model.prices) if model.prices else NONE
         question = "Dollars for a million tokens, read and written, such as 3 15"
         values |= talk.ask(question, flags.prices, partial(_prices, model), shown)
     if values:
