@@ -22,7 +22,9 @@ MOST_PACKED = 300_000_000
 _TOO_LONG = f"It has over {MOST_TEXT // 1_000_000} MB of text. Split it into several files."
 _LETTERS_A_PAGE = 25
 """A scan with a stamp or a number on each page has fewer."""
-_UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u202a-\u202e\u2066-\u2069\ufeff\ufffe]")
+_UNSEEN = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u202a-\u202e\u2066-\u2069\ufeff\ufffe]"
+)
 _GUTENBERG = re.compile(r"^\*\*\* ?(?:START|END) OF TH\w+ PROJECT GUTENBERG[^*]*\*\*\*", re.M)
 
 
@@ -63,7 +65,10 @@ def _bytes(file: Path) -> bytes:
 
 
 def _text(file: Path) -> Work:
-    if (text := decoded(_bytes(file))) is None:
+    data = _bytes(file)
+    if not data.startswith((b"\xff\xfe", b"\xfe\xff")) and data.count(0) <= 1 + len(data) // 1000:
+        data = data.replace(b"\0", b"")  # a stray one does not make a book binary
+    if (text := decoded(data)) is None:
         raise AjarError("It is not text. Save it again as UTF-8.")
     title, author = (
         re.search(rf"^{field}: +[\"']?(.+?)[\"']? *$", text[:2000], re.M | re.I)

@@ -50,6 +50,7 @@ def test_a_text_is_the_same_however_it_was_saved(read, text, encoding):
     ("name", "data", "work"),
     [
         ("old_maps.txt", "Coasts.", ("Coasts.", "old maps", "")),
+        ("log.txt", "\x1b[32mGreen\x1b[0m and \0stray.", ("Green and stray.", "log", "")),
         ("a.md", "\n# Tides\nTwice a day.", ("# Tides\nTwice a day.", "Tides", "")),
         (
             "pg1.txt",

@@ -11,6 +11,7 @@ from ajar.commands.common import Json, chosen_home, print_json, print_table, pri
 from ajar.engines import encoder
 from ajar.house.clock import iso
 from ajar.house.errors import AjarError, UsageError
+from ajar.house.text import counted
 from ajar.senses import catalog
 from ajar.senses.library import index
 from ajar.senses.library.search import search
@@ -111,7 +112,8 @@ async def _library(wish: str | None) -> list[dict[str, str | None]]:
     if (shelf := _shelf()).is_bare():
         return []
     while await shelf.read_some():
-        pass
+        if waiting := await shelf.waiting():
+            typer.echo(f"{counted(len(waiting), 'file')} still to be read.", err=True)
     if wish:
         found = await search(shelf, wish, encoder.encode)
         return [{"file": one.book.path, "book": str(one.book), "text": one.text} for one in found]
