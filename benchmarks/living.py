@@ -1,10 +1,10 @@
 """Runs fresh houses on the default model, and reads from their records how she lived.
 
-    python benchmarks/living.py FOLDER [--turns 40] [--cycles 6 2 2 1 1]
-    python benchmarks/living.py FOLDER --report
+    python -m benchmarks.living FOLDER [--turns 40] [--cycles 6 2 2 1 1]
+    python -m benchmarks.living FOLDER --report
 
 There is one house for each number of cycles, and all share one engine. Every second house is bare.
-The others have the sky, some culture and a feed on loopback. Letters arrive in all of them, and
+The others have some culture and a feed on loopback. Letters arrive in all of them, and
 nothing opens one for her. Pauses are skipped, and Sage does not wake. The houses stay in FOLDER,
 beside `thoughts.jsonl`, which holds each thought and the move that the dial made of it.
 """
@@ -61,9 +61,7 @@ LETTERS_AT = (4, 22)
 
 def furnish(home, feed):
     (home.folder / "culture.md").write_text("".join(f"- {line}\n" for line in CULTURE))
-    home.settings_file.write_text(
-        f'[senses]\nlatitude = 55.4\nlongitude = -1.7\nheadlines = ["{feed}"]\n'
-    )
+    home.settings_file.write_text(f'[senses]\nheadlines = ["{feed}"]\n')
 
 
 async def serve_feed(_):

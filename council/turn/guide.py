@@ -65,9 +65,12 @@ class Line:
                 return "broken"
 
     def block(self, engine: Engine, tokens: int) -> Block:
-        """The line as she reads it. A taste takes at most `tokens`, and ends in … if shortened."""
+        """The line as she reads it. A taste takes at most `tokens`, and ends in … if shortened.
+
+        It has no bullet. Half of the time, a small model would begin its thought with another.
+        """
         if self.muted:
-            return Block(WritePath.DIAL, self.name, f"- {self.name} (muted)", form="unordered")
+            return Block(WritePath.DIAL, self.name, f"{self.name} (muted)", form="unordered")
         match self.contents:
             case Ready(taste=more) | Empty(note=more) | Broken(cause=more):
                 more = one_line(more, TASTE_CHARACTERS)
@@ -82,7 +85,7 @@ class Line:
         told = more if isinstance(self.contents, Ready) else f"{self.state}. {more}".strip()
         # Described, a channel with nothing on it tempts a small model to make its contents up.
         about = f" ({self.about})" if isinstance(self.contents, Ready) or self.special_moves else ""
-        return replace(block, text=f"- {self.name}{about}: {told}")
+        return replace(block, text=f"{self.name}{about}: {told}")
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ class Guide:
         absent = [x.name for x in self.lines if x.state == "not connected" and not x.muted]
         tokens = engine.context // 4 // len(self.lines)
         blocks = [line.block(engine, tokens) for line in self.lines if line.name not in absent]
-        shared = f"- not connected: {', '.join(absent)}."
+        shared = f"not connected: {', '.join(absent)}."
         return blocks + [Block(WritePath.TASTE, HOUSE, shared, form="unordered")] * bool(absent)
 
 

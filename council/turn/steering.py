@@ -1,7 +1,7 @@
 """The steering turn: the executive alone reads the guide, says what she wants, turns the dial."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -19,9 +19,11 @@ from ajar.council.turn.moves import DELIVERING, HISTORY, MAILBOX, PASS, Move
 from ajar.council.turn.turns import Past, Scene
 from ajar.engines.engine import MESSAGE_TOKENS
 from ajar.engines.fitting import fitted, room_beside, shared
+from ajar.house.audit import calls
 from ajar.house.audit.calls import Occasion, Question
 from ajar.house.audit.purposes import Purpose
 from ajar.house.channel import Broken, Ready
+from ajar.house.database import Transaction
 from ajar.house.prompts.prompt import Block, Prompt, assistant, cost, note, system, user
 from ajar.house.prompts.write_paths import WritePath
 from ajar.mailbox.envelope import waiting_count
@@ -38,6 +40,7 @@ async def steering_turn(nova: Nova) -> int:
         her_seed = (await seed.planted(tx, nova.settings)).block
         concluded = [cycle.conclusion for cycle in await cycles.answered(tx, 1)]
         shuffle = await cycles.count(tx)
+        questions = {earlier.id: await _question_in(tx, earlier.id) for earlier in past}
     asked = past[-1].move if past else None
 
     done: list[Block] = []
@@ -57,13 +60,13 @@ async def steering_turn(nova: Nova) -> int:
     ask = _ask(nova, turn.number, past, _unread(guide, turn.number, past, had))
     known = [part for one in concluded for part in fitted(engine, one, engine.context // 16)]
     prompt_with = partial(steering_prompt, nova, guide, her_seed, ask=ask)
-    recalled = _recall(nova, past, thoughts=not corrected)
+    recalled = _recall(nova, past, {} if corrected else questions)
     delivery = Delivery(done)
     if asked and asked.verb in DELIVERING and not asked.reads_mail:
         line = await as_wished(nova, guide[asked.channel], asked, past[-1].thought)
         if room_beside(engine, prompt_with(recalled, known)) < engine.context // 5:
             # What she asked for comes before old thoughts.
-            recalled, known = _recall(nova, past[-1:], thoughts=False), []
+            recalled, known = _recall(nova, past[-1:], {}), []
         room = room_beside(engine, prompt_with(recalled, known))
         delivery = deliver(engine, asked, line, cursor, room)
         if isinstance(line.contents, Broken):
@@ -141,15 +144,23 @@ def _said(guide: Guide, past: Sequence[Past]) -> tuple[str, ...]:
     return tuple(part for x in past if x.thought for part in names.split(x.thought))
 
 
-def _recall(nova: Nova, past: Sequence[Past], *, thoughts: bool) -> list[Block]:
-    """Her last one to four turns, as many as fit. A window that slid by one is never cached."""
+async def _question_in(tx: Transaction, turn: int) -> Block | None:
+    """As it was put, so that the next prompt goes on from that turn's."""
+    for call in await calls.during(tx, Occasion("turn", turn)):
+        if call.purpose is Purpose.THOUGHT:
+            asked = (await calls.prompt_of(tx, call.id))[-1].blocks[-1]
+            return Block(WritePath.FRAME, asked.source, asked.text)
+    return None
+
+
+def _recall(nova: Nova, past: Sequence[Past], questions: Mapping[int, Block | None]) -> list[Block]:
+    """Her last one to four turns, as many as fit. A window that slid by one is never cached.
+
+    A thought is shown only after its question.
+    """
     engine = nova.executive
     window = past[-(1 + (past[-1].id - 1) % turns.RECALLED) :] if past else []
-    shown = [
-        [_ask(nova, turn.id, past)] * bool(thoughts and turn.thought)
-        + _told(turn, thoughts=thoughts)
-        for turn in loop_correction.since_correction(window)
-    ]
+    shown = [_told(x, questions.get(x.id)) for x in loop_correction.since_correction(window)]
     while True:
         blocks = [block for turn in shown for block in turn]
         room = engine.context // 6 - 2 * MESSAGE_TOKENS * len(shown)
@@ -158,8 +169,10 @@ def _recall(nova: Nova, past: Sequence[Past], *, thoughts: bool) -> list[Block]:
         del shown[0]
 
 
-def _told(turn: Past, *, thoughts: bool) -> list[Block]:
-    said = [Block(WritePath.THOUGHTS, EXECUTIVE, turn.thought)] if thoughts and turn.thought else []
+def _told(turn: Past, question: Block | None) -> list[Block]:
+    said = []
+    if question and turn.thought:
+        said = [question, Block(WritePath.THOUGHTS, EXECUTIVE, turn.thought)]
     if turn.remark:
         return [*said, note(turn.remark)]
     when = "" if said else f" in turn {turn.id}"  # a text that recurs is stored once

@@ -80,6 +80,6 @@ async def _last_guide(tx: Transaction) -> dict[str, str]:
 def _state(line: calls.StoredBlock) -> str:
     if line.path == WritePath.DIAL.label:
         return "muted"
-    told = line.text.removeprefix(f"- {line.source}")
+    told = line.text.removeprefix("- ").removeprefix(line.source)
     told = told.partition("): " if told.startswith(" (") else ": ")[2]  # not all are described
     return next((state for state in _CLOSED if told.startswith(f"{state}.")), "ready")
