@@ -35,7 +35,7 @@ class ModelServer(ThreadingHTTPServer):
         text = "\n".join(message.get("content") or "" for message in request["messages"])
         self.script.prompts.append(text)
         if shape := request.get("response_format"):
-            (field,) = shape["json_schema"]["schema"]["properties"]
+            *_, field = shape["json_schema"]["schema"]["properties"]
             said = self.script.next_choice()
             said = said if isinstance(said, Fault) else json.dumps({field: said})
         else:

@@ -10,6 +10,8 @@ from ajar.council.channels.mailbox import Mailbox
 from ajar.council.channels.offers import Offers
 from ajar.council.channels.wire import Wire
 from ajar.council.nova import Nova
+from ajar.council.turn.moves import Move
+from ajar.council.turn.naming import GOES_ON, PASSES, word_for
 from ajar.council.turn.steering import steering_turn
 from ajar.engines.caller import Model
 from ajar.engines.engine import Answer
@@ -26,7 +28,10 @@ def text_of(prompt):
 
 
 class Script:
-    """An engine that makes the moves in `moves`, then passes, and says what `rules` tell it."""
+    """An engine that makes the moves in `moves`, then passes, and says what `rules` tell it.
+
+    With `weighs` set, it names each move as a local model does: word by word, with odds.
+    """
 
     weighs = False
 
@@ -69,17 +74,29 @@ class Script:
     async def speak(self, prompt, sampling):
         self.prompts.append(text_of(prompt))
         self.samplings.append(sampling)
-        words = self.speech(self.prompts[-1])
+        words = " that," if sampling.one_clause else self.speech(self.prompts[-1])
         return words if isinstance(words, Fault) else Answer(words, {"model": "scripted"}, 1, 1)
 
     async def choose(self, prompt, options, field):
         self.prompts.append(text_of(prompt))
         self.options.append(list(options))
-        choice = self.next_choice()
+        choice = self.next_word(options, field) if self.weighs else self.next_choice()
         if isinstance(choice, Fault):
             return choice
         named = choice if choice in options else None
-        return Answer(choice, {"model": "scripted"}, 1, 1, choice=named)
+        odds = {option: float(option == named) for option in options if self.weighs}
+        return Answer(choice, {"model": "scripted"}, 1, 1, choice=named, odds=odds)
+
+    def next_word(self, options, field):
+        if field == "wants":
+            if isinstance(choice := self.next_choice(), Fault):
+                return choice
+            self._move = Move.parse(choice)
+            return GOES_ON if self._move.object else PASSES
+        if field == "channel":
+            return self._move.channel
+        word = word_for(self._move)
+        return "yes" if "yes" in options else word if word in options else "open"
 
     async def close(self):
         pass

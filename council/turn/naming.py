@@ -40,7 +40,7 @@ class Naming:
     def prompt(self) -> Prompt:
         """The examples come first, so that only her wish is new in most turns."""
         nova, lines = self.nova, self.guide.lines
-        special = [(x, {_word(m): does for m, does in x.special_moves.items()}) for x in lines]
+        special = [(x, {word_for(m): does for m, does in x.special_moves.items()}) for x in lines]
         start = system(nova.role("naming")), *nova.examples("naming_examples")
         channels = nova.frame("channels", lines=special, decoys=self.decoys)
         said = Block(WritePath.THOUGHTS, EXECUTIVE, self.wish, form="quoted")
@@ -90,8 +90,8 @@ class Naming:
 def _moves_by_word(line: Line) -> dict[str, Move]:
     """An impossible verb is among them too, or a wish for it would become some other move."""
     usual = [Move(verb, line.name) for verb in (*DELIVERING, "UNMUTE" if line.muted else "MUTE")]
-    return {_word(move): move for move in (*usual, *line.special_moves)}
+    return {word_for(move): move for move in (*usual, *line.special_moves)}
 
 
-def _word(move: Move) -> str:
+def word_for(move: Move) -> str:
     return f"send to {move.object}" if move.verb == "SEND" else move.verb.lower()

@@ -145,4 +145,4 @@ def test_in_a_terminal_a_typed_line_becomes_a_letter(ajar, served):
         _, status = os.waitpid(pid, 0)
         os.close(terminal)
     assert (status, ajar.json("status")["waiting"]) == (0, 1)
-    assert b"- mailbox" in seen
+    assert b"mailbox" in seen

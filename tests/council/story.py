@@ -43,7 +43,7 @@ class Actor(Script):
 
     async def speak(self, prompt, sampling):
         question = _asking.get()
-        for purpose, seat, words in self.parts:
+        for purpose, seat, words in () if sampling.one_clause else self.parts:
             if spelt(question.purpose, question.line).startswith(purpose) and seat in (
                 None,
                 question.seat,

@@ -29,6 +29,7 @@ from tests.council.story import (
 )
 
 EAGER = ("TAKE offers", "OPEN offers", "OPEN mailbox", "SHELVE mailbox", "SEND council")
+MOVES = (*EAGER, "PASS", "SKIP mailbox", "OPEN weather", "MUTE weather", "OPEN wire")
 
 
 class Killed(Exception):
@@ -59,7 +60,7 @@ class Fickle(Actor):
         return said
 
     def next_choice(self):
-        options = self.options[-1]
+        options = MOVES if self.weighs else self.options[-1]
         eager = [move for move in options if move in EAGER]
         return self.chance.choice([*sorted(options), *sorted(eager) * 12, DOWN, "FLY"])
 
@@ -80,12 +81,13 @@ async def live(her, db, chance, step):
             await cycle(her)
 
 
-@pytest.mark.parametrize("history", range(3))
+@pytest.mark.parametrize(("history", "weighs"), [(0, False), (1, False), (2, True), (3, True)])
 async def test_no_block_lacks_a_path_and_no_seed_is_written_but_hers_or_by_force(
-    home, clock, db, history
+    home, clock, db, history, weighs
 ):
     chance = random.Random(history)
     actor = Fickle(chance)
+    actor.weighs = weighs
     async with awake(home, clock, Actor()) as her:
         await has_said(her)
         await offer(db)
@@ -102,7 +104,9 @@ async def test_no_block_lacks_a_path_and_no_seed_is_written_but_hers_or_by_force
 
     made = await asked(db)
     assert {block.path for x in made for block in x.blocks} <= {path.label for path in WritePath}
-    assert set(actor.prompts) <= {x.text for x in made}, "the model read an unrecorded prompt"
+    stored = {x.text for x in made}
+    for prompt in set(actor.prompts) - stored:  # in naming a move, it goes on from its own words
+        assert weighs and prompt.startswith(tuple(stored)), "the model read an unrecorded prompt"
     senders = dict(await rows(db, "SELECT 'letter ' || id, 'zq' || sender FROM letters"))
     for x in made:
         assert set(re.findall(r"zq\w+", x.text)) <= {senders.get(str(x.call.subject))}

@@ -38,7 +38,7 @@ async def test_the_example_installs_and_appears_on_her_guide(
     monkeypatch.syspath_prepend(tmp_path / "site")
     nova = make_nova(her_db, home, script, *outside_channels(home, home.settings(), ["mailbox"]))
     (_, prompt), *_ = await stored_prompts(her_db, await play(nova, "OPEN disk", "PASS"))
-    assert "- disk (how full this computer's disk is): " in prompt
+    assert "\ndisk (how full this computer's disk is): " in prompt
     assert "GB are free." in prompt
 
 
@@ -119,7 +119,7 @@ async def test_a_channel_that_blocks_stalls_no_turn_and_recovers(her_db, home, s
     channel = tide(read)
     turn = await play(make_nova(her_db, home, script, channel), "PASS", "PASS", "PASS")
     (_, prompt), *_ = await stored_prompts(her_db, turn)
-    assert "- tide: broken. “It gave no answer in 0.05 s.”" in prompt
+    assert "\ntide: broken. “It gave no answer in 0.05 s.”" in prompt
     assert len(reads) <= 1
     released.set()
     while await channel.read() != FINE:  # noqa: ASYNC110

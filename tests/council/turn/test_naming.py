@@ -6,10 +6,9 @@ from pathlib import Path
 import pytest
 
 from ajar.council.turn import proof
-from ajar.council.turn.naming import GOES_ON, PASSES
+from ajar.council.turn.naming import DECOYS, GOES_ON, PASSES
 from ajar.council.turn.steering import steering_turn
 from ajar.engines.adapters import Base
-from ajar.engines.engine import Answer
 from ajar.house.channel import Empty
 from ajar.house.settings.models import ModelSettings
 from simulation.scripted import write
@@ -30,18 +29,14 @@ from tests.council.story import (
 
 
 class Weigher(Actor):
+    """Its script gives each word, so that it can name what no move is."""
+
     weighs = True
 
-    async def speak(self, prompt, sampling):
-        if sampling.one_clause:
-            return Answer(" that,", self.provenance, 1, 1)
-        return await super().speak(prompt, sampling)
-
-    async def choose(self, prompt, options, field):
+    def next_word(self, options, field):
         if field == "wants":
-            word = GOES_ON if self.moves else PASSES
-            return Answer(word, self.provenance, 1, 1, choice=word, odds={word: 1.0})
-        return await super().choose(prompt, options, field)
+            return GOES_ON if self.moves else PASSES
+        return self.next_choice()
 
 
 @pytest.fixture
@@ -71,7 +66,11 @@ async def test_the_channel_and_the_verb_that_she_names_are_her_move(her, words, 
 
 async def test_every_channel_can_be_named(her, actor):
     await names(her, "weather", "open")
-    assert sorted(actor.options[0]) == sorted(channel.name for channel in her.channels)
+    assert sorted(actor.options[1]) == sorted([*DECOYS, *(one.name for one in her.channels)])
+
+
+async def test_a_wish_that_no_channel_serves_opens_nothing(her):
+    assert (await names(her, "encyclopedia"))["move"] == "PASS"
 
 
 async def test_a_wish_for_an_empty_channel_becomes_no_other_move(her, db, weather):

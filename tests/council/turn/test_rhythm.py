@@ -6,12 +6,13 @@ import pytest
 
 from ajar.council.oversight import force
 from ajar.council.rhythm import Rhythm
+from ajar.engines.engine import FIRST
 from ajar.house.errors import StorageError
 from ajar.house.settings import Settings
 from ajar.startup.supervisor import Supervisor
 from simulation.clock import NOON
 from simulation.scripted import write
-from tests.council.story import KIM, asked, do, entries, letters, rows
+from tests.council.story import KIM, asked, do, entries, letters, rows, sounding
 
 
 @pytest.fixture
@@ -63,15 +64,44 @@ async def test_a_slow_cycle_delays_the_next_and_nothing_piles_up(her, actor, db,
     delays = iter([1000])
     actor.at("weave", lambda question: taking(clock, next(delays, 0))(question))
     await Rhythm(her, cycles=3).run()
-    assert await starts(db, "cycles") == [0, 1000, 1200]
-    assert await starts(db, "turns") == [0, 1000, 1060, 1120, 1180]
+    assert await starts(db, "cycles") == [0, 1250, 1450], "it rests for a quarter of 1000 s"
+    assert await starts(db, "turns") == [0, *range(1000, 1450, 60)]
 
 
 async def test_turns_slower_than_their_interval_do_not_starve_cycles(her, actor, db, clock):
     actor.at("thought", taking(clock, 90))
     await Rhythm(her, turns=12).run()
     cycles = await starts(db, "cycles")
-    assert len(cycles) == 3 and all(b - a < 500 for a, b in pairwise(cycles))
+    assert len(cycles) == 6 and all(b - a < 250 for a, b in pairwise(cycles))
+
+
+async def test_a_machine_that_cannot_keep_up_says_so_and_still_rests(her, actor, db, clock):
+    actor.at("thought", taking(clock, 80))
+    await Rhythm(her, turns=3).run()
+    assert await starts(db, "turns") == [0, 100, 200]
+    assert await sounding(db) == ["slow-turns"]
+
+    actor.parts.clear()
+    await Rhythm(her, turns=3).run()
+    assert await sounding(db) == []
+
+
+async def test_a_turn_that_falls_due_does_not_wait_for_a_seat_that_is_speaking(
+    her, actor, db, clock, monkeypatch
+):
+    monkeypatch.setattr("ajar.council.rhythm.POLL_SECONDS", 0.01)
+    went_first = asyncio.Queue()
+
+    async def weaving(_):
+        went_first.get_nowait()
+        clock.advance(60)
+        return f"The turn went first: {await went_first.get()}. This did: {FIRST.get()}."
+
+    actor.at("thought", lambda _: went_first.put_nowait(FIRST.get()) or "Hm.")
+    actor.at("weave", weaving)
+    await asyncio.wait_for(Rhythm(her, cycles=1).run(), 60)
+    (weave,) = await asked(db, "weave")
+    assert weave.call.raw == "The turn went first: True. This did: False."
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,11 @@ _COMPLAINTS = {
     "tool_choice": "tool_choice|forced tool",
 }
 _SAMPLING = ("temperature", "presence_penalty", "reasoning_effort")
+_LIKELIEST = Sampling(warmer=-2)
+# A small model picks far better from a long list once it has said in words what it is after.
+_BEFORE: dict[str, dict[str, object]] = {
+    "dial": {"i_want": {"type": "string"}, "channel": {"type": "string"}}
+}
 
 
 class ServerEngine:
@@ -52,14 +57,15 @@ class ServerEngine:
         return await self._complete(prompt, self._plain(prompt), sampling)
 
     async def choose(self, prompt: Prompt, options: Sequence[str], field: str) -> Answer | Fault:
+        properties = _BEFORE.get(field, {}) | {field: {"type": "string", "enum": list(options)}}
         schema = {
             "type": "object",
-            "properties": {field: {"type": "string", "enum": list(options)}},
-            "required": [field],
+            "properties": properties,
+            "required": list(properties),
             "additionalProperties": False,
         }
         request = self._plain(prompt) | self._api.shaped(field, schema)
-        if isinstance(answer := await self._complete(prompt, request, Sampling()), Fault):
+        if isinstance(answer := await self._complete(prompt, request, _LIKELIEST), Fault):
             return answer
         # Not every server keeps to the letter case of an enum, or leaves out a code fence.
         said = spoken_part(answer.raw).strip("`").removeprefix("json")
