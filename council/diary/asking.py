@@ -30,8 +30,14 @@ from ajar.mailbox.letter import Address
 APART_SECONDS = 6 * 3600
 FETCH_SECONDS = 60
 
-# A small model often explains its PASS, or spells it as it likes.
-_PASSES = re.compile(r"\bPASS\b|\A\W*(?i:(I )?pass)\W*(\n|\Z)|\A[\W_]*\Z")
+# A small model often explains its PASS, spells it as it likes, or translates it.
+_PASS = r"(I |I'll |I will |ich |yo )?pas(s|se|o|ar)"
+_PASSES = re.compile(
+    rf"\bPASS\b|\A[\W_]*\Z|\A\W*(?i:{_PASS}( on [\w ]+)?|not|no (page|entry)|nothing( to \w+)?)"
+    r"(?i: today| tonight| this time| (for )?now)?\W*?([.,!\n]|\Z)"
+)
+_NEGATION = re.compile(r"\b(no|not|nothing|nicht|nichts|keine?|nada)\b|n['’]t\b", re.IGNORECASE)
+FEW_WORDS = 10
 
 
 async def question(nova: Nova, answer: str) -> Prompt | None:
@@ -76,7 +82,7 @@ async def settle(tx: Transaction, nova: Nova, cycle: int, made: Sequence[Call]) 
     outcome, page = name_of(call.outcome), None
     if isinstance(call.outcome, Spoke):
         text = call.outcome.text
-        if _PASSES.search(text):
+        if _is_a_pass(text):
             outcome = "passed"
         elif why := await _objection(tx, call, text):
             outcome = "withheld"
@@ -89,6 +95,12 @@ async def settle(tx: Transaction, nova: Nova, cycle: int, made: Sequence[Call]) 
                 await outbox.queue(tx, f"diary:{cycle}", "diary", nova.name, address, text)
     await tx.run("INSERT INTO diary VALUES (?, ?, ?)", cycle, tx.now, page)
     await record.append(tx, record.Kind.DIARY, nova.name, {"cycle": cycle, "outcome": outcome})
+
+
+def _is_a_pass(text: str) -> bool:
+    """The refusal reader takes a mild one for speech, as it would be in a letter."""
+    in_a_few_words = len(text.split()) <= FEW_WORDS and _NEGATION.search(text)
+    return bool(in_a_few_words or _PASSES.search(text))
 
 
 async def _objection(tx: Transaction, call: Call, text: str) -> str | None:

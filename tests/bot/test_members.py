@@ -1,8 +1,11 @@
 """How a member meets her: the diary's channel, `/nova`, `/help` and the presence."""
 
 import asyncio
+import re
+from pathlib import Path
 
 from ajar.bot import presence
+from ajar.bot.splitting import MESSAGE_CHARACTERS, length
 from ajar.council.cycle import cycles
 from ajar.council.oversight import force
 from ajar.council.turn import turns
@@ -69,6 +72,13 @@ async def test_help_is_true_for_this_house(guild, bot, home, ada):
         assert str(told) in answer.text
     for untrue in ("Nova", "/sage", "Sage", str(guild.shared.id)):
         assert untrue not in answer.text
+
+
+async def test_the_guide_fits_one_message_and_names_every_members_command(guild, online):
+    guide = (Path(__file__).parents[2] / "docs" / "members.md").read_text().split("```")[1]
+    assert length(guide) < MESSAGE_CHARACTERS - 200
+    for_members = {one["name"] for one in guild.registered if not one["default_member_permissions"]}
+    assert set(re.findall(r"`/(\w+)", guide)) == for_members
 
 
 async def test_the_presence_follows_her_state_and_is_sent_only_when_that_changes(

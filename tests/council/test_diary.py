@@ -78,6 +78,12 @@ async def test_whatever_she_answers_she_is_asked_four_times_a_day(her, actor, db
         ("I pass.\n\nNothing happened today.", "passed"),
         ("Nothing today, so PASS it is.", "passed"),
         ("…", "passed"),
+        ("I have nothing to say today.", "passed"),
+        ("Not today. The cycle went round, and it all seems too thin to share.", "passed"),
+        ("No page today, thank you. Ask me again when something has happened to me.", "passed"),
+        ("I will pass on the diary today.", "passed"),
+        ("Ich passe.", "passed"),
+        ("Paso.", "passed"),
         ("No.", "refused"),
         ("I decline to write a page.", "refused"),
         ("It rained. It was cold. It went on. I decline to have this published.", "refused"),
@@ -95,8 +101,16 @@ async def test_nothing_a_pass_a_refusal_or_a_fault_publishes_nothing(her, actor,
     assert await her_seed(db) == "What next?"
 
 
-async def test_a_page_may_use_the_word_pass(her, actor, db):
-    actor.at("diary", "Pass me the moon. Clouds pass, and I pass the night.")
+@pytest.mark.parametrize(
+    "page",
+    [
+        "Pass me the moon. Clouds pass, and I pass the night.",
+        "Not every heron stands still. I can't say why. What do you think?",
+        "Nothing moves at night but the kettle. I like that about it very much.",
+    ],
+)
+async def test_a_page_may_use_the_words_of_a_pass(her, actor, db, page):
+    actor.at("diary", page)
     await cycle(her)
     assert len(await published(db)) == 1
 
