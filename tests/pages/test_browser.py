@@ -28,7 +28,8 @@ pytestmark = [
 # Text that is too faint or too small, and labels of a picture that collide or fall off it.
 FLAWS = """() => {
   const light = colour => {
-    const [r, g, b] = colour.match(/[\\d.]+/g).map(n => n / 255)
+    const full = colour.startsWith('color(srgb') ? 1 : 255;
+    const [r, g, b] = colour.match(/[\\d.]+/g).map(n => n / full)
       .map(n => n <= 0.04045 ? n / 12.92 : ((n + 0.055) / 1.055) ** 2.4);
     return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
   };

@@ -40,6 +40,7 @@ async def tab_on(window):
 
 async def test_each_screen_fits_a_phone_and_can_be_read_in_light_and_dark(window, nova, home):
     await live_roughly(nova, home)
+    flaws = []
     async with tab_on(window) as page:
         assert "key" not in page.url
         await page.set_viewport_size({"width": 360, "height": 720})
@@ -47,8 +48,10 @@ async def test_each_screen_fits_a_phone_and_can_be_read_in_light_and_dark(window
             await page.goto(screen)
             for scheme in ("light", "dark"):
                 await page.emulate_media(color_scheme=scheme)
-                assert await page.evaluate("document.documentElement.scrollWidth") <= 360, screen
-                assert await page.evaluate(FLAWS) == [], screen
+                width = await page.evaluate("document.documentElement.scrollWidth")
+                found = await page.evaluate(FLAWS) + ["too wide"] * (width > 360)
+                flaws += [f"{screen}, {scheme}: {flaw[:40]}" for flaw in found]
+    assert not flaws, "\n".join(flaws)
 
 
 async def test_a_seat_lights_up_and_its_words_arrive(window, nova, home):

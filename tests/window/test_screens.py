@@ -4,6 +4,7 @@ import pytest
 
 from ajar.house.audit import record, spend
 from ajar.house.audit.outcomes import Fault
+from ajar.mailbox import shelf
 from ajar.senses import kept
 from ajar.senses.powerline.channel import Taken
 from ajar.window.screens import search, story
@@ -83,7 +84,7 @@ async def test_a_day_holds_its_own_cycles_and_what_she_opened(window, her_db, ho
     assert "Forced by an operator Zqforced? Zqsecond." in newest
     assert "The tide is out." in await window.text("turns?first=2&last=2")
     council = await window.text("council?cycle=1")
-    assert "Poet Absent" in council and "HTTP 500" not in council
+    assert "Absent: no answer came. Jester" in council and "HTTP 500" not in council
 
 
 async def test_a_crowded_day_goes_on_over_pages_and_loses_nothing(window, nova, monkeypatch):
@@ -155,3 +156,13 @@ async def test_the_doctors_checks_run_when_asked(window):
 )
 async def test_a_wrong_address_is_explained(window, address, status, told):
     assert told in await window.text(address, status)
+
+
+async def test_the_first_of_two_quick_messages_leads_to_the_call_that_read_both(window, nova, db):
+    first, _ = await write(db, "Ada", "Zqfirst."), await write(db, "Ada", "Zqsecond.")
+    async with db.write() as tx:
+        await tx.run("UPDATE letters SET burst = ?", first)
+    await live(nova, "OPEN mailbox", "PASS")
+    async with db.read() as tx:
+        assert (await shelf.find(tx, first)).answered_with
+    assert "> Zqfirst." in await window.text(f"why?letter={first}")

@@ -4,6 +4,7 @@ import ctypes
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import llama_cpp
@@ -63,6 +64,7 @@ class Weights:
             if len(marker.strip()) > 1
         ]
         self._inside_marker = re.compile("|".join(inside) or "(?!)")
+        self._spelt = cache(self._spell)  # the window asks for an unfinished speech again and again
 
     def plain(self, text: str) -> list[int]:
         """Tokens that spell `text`, none of which is a control token."""
@@ -80,17 +82,17 @@ class Weights:
 
     def said(self, tokens: Iterable[int]) -> str:
         """Of the control tokens, only those that set reasoning apart are spelt out."""
-        marked = ((token, self.piece(token, special=True)) for token in tokens)
-        pieces = (
-            p if MARKER.fullmatch(p.decode(errors="ignore")) else self.piece(t) for t, p in marked
-        )
-        return b"".join(pieces).decode(errors="replace")
+        return b"".join(map(self._spelt, tokens)).decode(errors="replace")
 
     def ends_answer(self, token: int) -> bool:
         return bool(llama_cpp.llama_vocab_is_eog(self.vocab, token))
 
     def close(self) -> None:
         llama_cpp.llama_model_free(self.model)
+
+    def _spell(self, token: int) -> bytes:
+        marked = self.piece(token, special=True)
+        return marked if MARKER.fullmatch(marked.decode(errors="ignore")) else self.piece(token)
 
     def _tokens(self, text: str, *, special: bool) -> list[int]:
         data = text.encode()

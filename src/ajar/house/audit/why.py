@@ -11,6 +11,7 @@ from ajar.house.audit.record import Entry, Kind
 from ajar.house.clock import iso
 from ajar.house.database import Transaction
 from ajar.house.errors import AjarError
+from ajar.house.prompts.write_paths import WritePath
 
 
 @dataclass(frozen=True)
@@ -67,16 +68,19 @@ async def why(tx: Transaction, occasion: Occasion) -> Why:
 async def of_letter(tx: Transaction, letter: int) -> Why:
     """The last turn that put the letter before her, without the other letters of that turn."""
     sought = letter if 0 < letter < 2**63 else None
-    if (row := await tx.row("SELECT state, shown_turn FROM letters WHERE id = ?", sought)) is None:
+    if (row := await tx.row("SELECT * FROM letters WHERE id = ?", sought)) is None:
         raise AjarError(f"There is no letter {letter}. `ajar letters` lists them.")
     if row["shown_turn"] is None:
         fate = "is still sealed" if row["state"] == "waiting" else "was withdrawn"
         raise AjarError(f"No turn has read letter {letter}. It {fate}.")
     whole = await why(tx, Occasion("turn", row["shown_turn"]))
+    held = WritePath.LETTER.label, str(OnLetter(letter))  # quick messages share one call
     own = [
         (call, prompt)
         for call, prompt in whole.calls
-        if not isinstance(call.subject, OnLetter) or call.subject.id == letter
+        if not isinstance(call.subject, OnLetter)
+        or call.subject.id in (letter, row["answered_with"])
+        or any((b.path, b.source) == held for message in prompt for b in message.blocks)
     ]
     return replace(whole, calls=own)
 
