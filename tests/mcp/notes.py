@@ -78,12 +78,17 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header(
             "Content-Type", "text/event-stream" if fault == "chatter" else "application/json"
         )
+        self.send_header("Mcp-Session-Id", "one")
         self.end_headers()
         with suppress(ConnectionError):
             while flood := notes_server.FLOODS.get(fault):
                 self.wfile.write(b"".join(b"data: %b\r\n\r\n" % line for line in flood.split()))
             if "id" in message and not fault:
                 self.wfile.write(notes_server.reply(plan, message).encode())
+
+    def do_DELETE(self):
+        if "hang" in notes_server.read(self.server.notes.folder)["on"].values():
+            self.server.closing.wait()
 
     def log_message(self, *_):
         pass

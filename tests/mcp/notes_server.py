@@ -42,7 +42,7 @@ def answer(plan, message):
         case "initialize":
             offers = {"capabilities": {}, "serverInfo": {"name": "notes", "version": "1"}}
             return {"result": {"protocolVersion": "2025-06-18", **offers}}
-        case "tools/list":
+        case "tools/list" if plan["tools"] is not None:
             return {"result": {"tools": [{"name": k, **v} for k, v in plan["tools"].items()]}}
         case "tools/call":
             said = [{"type": "text", "text": f"You said {given['arguments'].get('text')}"}]

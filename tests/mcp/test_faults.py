@@ -34,10 +34,11 @@ async def test_a_fault_in_a_call_is_a_tool_error_and_a_later_call_works(
 ):
     either.set_up(timeout_seconds=2 if fault == "hang" else 60)
     either.will(on={"tools/call": fault})
-    async with living(home, db, mind) as (sage, _):
+    async with living(home, db, mind) as (sage, servers):
         ended = await woken(sage, use("notes_echo", text="a"), use("notes_echo", text="b"), "Oh.")
         assert ended.text == "Oh." and [result.failed for result in mind.results] == [True, True]
         assert any(cause in str(mind.results[0]) for cause in told.split("|"))
+        await servers["notes"].connection.close()
         either.will(on={})
         clock.advance(2)
         await woken(sage, use("notes_echo", text="c"))
@@ -85,6 +86,18 @@ async def test_a_server_that_dies_between_uses_is_broken_at_once(home, db, mind,
         assert isinstance(await ServerChannel(servers["notes"]).read(), Broken)
 
 
+async def test_a_session_that_an_address_has_dropped_is_begun_anew(home, db, clock, mind, notes):
+    with notes.on_the_web():
+        notes.set_up(channel="The club's notes")
+        async with living(home, db, mind) as (_, servers):
+            notes.will(on={"resources/list": 404})
+            assert "connection to it was lost" in (await servers["notes"].look())[0]
+            notes.will(on={})
+            clock.advance(2)
+            assert await servers["notes"].look() == []
+    assert len(notes.heard("initialize")) == 2
+
+
 async def test_a_call_that_brings_a_server_back_has_its_channel_read_again(
     home, db, clock, mind, notes
 ):
@@ -104,6 +117,7 @@ async def test_a_call_that_brings_a_server_back_has_its_channel_read_again(
         ({}, {}, "It answers. Sage can use 2 tools of it. Not listed: burn."),
         ({"channel": "x"}, {}, "Its channel opens on 2 items."),
         ({"channel": "x"}, {"resources": None}, "FAIL Its channel cannot be read: “Method not"),
+        ({"channel": "x", "tools": [], "ask": []}, {"tools": None}, "opens on 2 items."),
         ({"tools": ["ecko"]}, {}, "FAIL The server has no tool ecko."),
         ({"command": ["no-such-server"]}, {}, "FAIL Its program was not found. Install 'no-such"),
         ({"folder": "nowhere"}, {}, "FAIL It could not be started. [Errno 2]"),

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from ajar.house.database import Database
 from ajar.house.errors import AjarError
 from ajar.house.home import Home
+from ajar.house.settings.mcp import McpSettings
 from ajar.mcp import cards
 from ajar.mcp.cards import Card, Ending
 from ajar.mcp.server import Changed, Server, Unanswered, opened
 from ajar.residents.tools.tool import ToolFailed
 
-HANDOVER_SECONDS = 30
-"""An approval that nothing has taken up by then has lapsed."""
+SPARE_SECONDS = 30
 POLL_SECONDS = 0.2
 WATCH_SECONDS = 1
 
@@ -39,7 +39,7 @@ async def approve(home: Home, db: Database, card_id: str, by: str) -> Outcome:
     async with db.write() as tx:
         card = await cards.unspent(tx, card_id)
         if await card.holds(tx, sections.get(card.server)):
-            await cards.advance(tx, card, "approved", HANDOVER_SECONDS, by)
+            await cards.advance(tx, card, "approved", _longest(sections[card.server]), by)
         else:
             await cards.end(tx, card, "changed")
     if card.server in sections and not _is_running(home):
@@ -70,6 +70,11 @@ async def attend(db: Database, server: Server) -> float:
     return WATCH_SECONDS
 
 
+def _longest(section: McpSettings) -> float:
+    """That a call can take, with the look at the tool before it. An approval waits out one."""
+    return 2 * section.timeout_seconds + SPARE_SECONDS
+
+
 def _is_running(home: Home) -> bool:
     with suppress(AjarError), home.occupied():
         return False
@@ -85,8 +90,7 @@ async def _run(db: Database, server: Server, card_id: str) -> None:
         if not await card.holds(tx, server.section):
             await cards.end(tx, card, "changed")
             return
-        longest = 2 * server.section.timeout_seconds + HANDOVER_SECONDS
-        await cards.advance(tx, card, "running", longest)
+        await cards.advance(tx, card, "running", _longest(server.section))
     ending: tuple[Ending, str] = "interrupted", ""
     try:
         ending = await _call(server, card)

@@ -13,7 +13,7 @@ from ajar.house.errors import AjarError
 from ajar.house.settings import Settings
 from ajar.house.settings.mcp import McpSettings, offered_as
 from ajar.mcp import definitions
-from ajar.mcp.operators import ID_CHARACTERS, signed, visible
+from ajar.mcp.operators import ID_CHARACTERS, WHERE, signed, visible
 from ajar.residents import late_results
 from ajar.residents.tools.tool import Use
 
@@ -21,7 +21,7 @@ MOST_WAITING = 5
 
 Ending = Literal["answered", "failed", "declined", "expired", "changed", "interrupted", "restored"]
 
-ENDINGS: Mapping[Ending, str] = {
+ENDINGS: Mapping[str, str] = {
     "answered": "An operator approved it, and it has run.",
     "failed": "An operator approved it, and it failed.",
     "declined": "An operator declined it, so it was not run.",
@@ -83,7 +83,7 @@ async def ask(tx: Transaction, use: Use, server: str, tool: str, given: dict[str
     await tx.run("INSERT INTO mcp_cards VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)", card.id, *fields)
     await _note(tx, card, her.name, "asked", arguments=written)
     # Operators are told once, and nothing is left sounding. Her arguments stay on the card.
-    told = f"{her.name} asks to run {card.name}. `/tools` or `ajar tools` shows the card"
+    told = f"{her.name} asks to run {card.name}. {WHERE} shows the card"
     await alarms.sound(tx, f"card:{card.id}", f"{told} until {spoken(card.until)}.")
     await alarms.clear(tx, f"card:{card.id}")
 
@@ -107,7 +107,7 @@ async def unspent(tx: Transaction, card_id: str) -> Card:
     card = await find(tx, card_id)
     if card.state == "waiting" and tx.now < card.until:
         return card
-    why = {**ENDINGS, "waiting": ENDINGS["expired"]}.get(card.state, "It is approved already.")
+    why = ENDINGS.get("expired" if card.state == "waiting" else card.state, "It is under way.")
     raise AjarError(f"That card is spent. {why}")
 
 

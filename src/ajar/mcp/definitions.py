@@ -10,7 +10,7 @@ from ajar.house.database import Transaction
 from ajar.house.errors import AjarError
 from ajar.house.settings.mcp import McpSettings, offered_as
 from ajar.mcp import schemas
-from ajar.mcp.operators import ID_CHARACTERS, signed, visible
+from ajar.mcp.operators import ID_CHARACTERS, WHERE, signed, visible
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,7 @@ async def notice(
             seen, wrong[tool] = None, f"{name} is not offered: {why}."
         if not await _keep(tx, server, tool, seen) and seen:
             wrong[tool] = (
-                f"{name} has changed, and is withheld. "
-                "`ajar tools` or `/tools` shows the change, for you to accept."
+                f"{name} has changed, and is withheld. {WHERE} shows the change for you to accept."
             )
     return wrong
 
@@ -102,7 +101,7 @@ async def _keep(tx: Transaction, server: str, tool: str, seen: str | None) -> bo
             await tx.run("INSERT INTO mcp_tools VALUES (?, ?, ?3, ?3)", server, tool, seen)
             await _note(tx, record.HOUSE, "first seen", server, tool, seen)
         return bool(seen)
-    seen = next((old for old in row if old and seen and _lines(old) == _lines(seen)), seen)
+    seen = next((old for old in row if old and seen and _sorted(old) == _sorted(seen)), seen)
     if seen != row["seen"]:
         await tx.run(f"UPDATE mcp_tools SET seen = ? {key}", seen, server, tool)
         if seen and seen != row["accepted"]:
@@ -115,6 +114,10 @@ async def _note(
 ) -> None:
     facts = {"event": event, "tool": offered_as(server, tool)}
     await record.append(tx, record.Kind.TOOL, actor, facts, body={"definition": definition, **more})
+
+
+def _sorted(definition: str) -> str:
+    return json.dumps(json.loads(definition), sort_keys=True)
 
 
 def _lines(definition: str) -> list[str]:

@@ -7,6 +7,7 @@ from ajar.house.errors import UsageError
 from ajar.house.text import one_line
 
 ID_CHARACTERS = 16
+WHERE = "`ajar tools`, or `/tools` on Discord,"
 
 
 def visible(value: object, **layout: Any) -> str:

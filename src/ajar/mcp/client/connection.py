@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 FIRST_PAUSE_SECONDS = 2
 LONGEST_PAUSE_SECONDS = 900
+LEAVING_SECONDS = 4
 STEADY_SECONDS = 120
 """A server that answers after so long is well again. One that dies just after each start is not."""
 
@@ -103,6 +104,8 @@ class Connection:
             return
         link.failed.set_result(down)
         link.holder.cancel()
+        # The SDK takes leave of a server at an address, and would wait for ever on one that hangs.
+        asyncio.get_running_loop().call_later(LEAVING_SECONDS, link.holder.cancel)
         pause = min(FIRST_PAUSE_SECONDS << min(self.failures, 10), LONGEST_PAUSE_SECONDS)
         self._link, self.down, self.retry_at = None, down, self._clock.elapsed() + pause
         self.failures += 1

@@ -40,9 +40,15 @@ class Session:
     async def tools(self) -> dict[str, str]:
         """Each tool's definition, as JSON. Its annotations are only claims, and are not read."""
         shown = {"description", "input_schema", "output_schema"}
+        try:
+            listed = await _all_pages(self.client.list_tools, "tools")
+        except MCPError as error:
+            if error.code != types.METHOD_NOT_FOUND:  # else it has only resources
+                raise
+            listed = []
         return {
             tool.name: launch.without(self.secrets, compact(tool.model_dump(include=shown)))
-            for tool in await _all_pages(self.client.list_tools, "tools")
+            for tool in listed
         }
 
     async def call(self, tool: str, arguments: Mapping[str, Any]) -> str:
