@@ -20,7 +20,8 @@ from ajar.senses.wishes import subject_words
 PAGE = 3
 """The passages that `SKIP` brings."""
 LISTED = 20
-_SHELVING = "Its books are being shelved."
+WAIT_SECONDS = 5
+_SHELVING = "New books are still being shelved."
 _READ_ON = "SKIP reads on from your bookmark."
 _NOT_FOUND = "No passage bore on your wish, so that was your next page. "
 
@@ -41,7 +42,7 @@ class Library:
         if not self._has_books:
             if self._shelf.is_bare():
                 return Empty()
-            await self._shelf.catch_up()
+            await self._shelf.catch_up(WAIT_SECONDS)
         try:
             contents = await self._shelf.ask(partial(_contents, await self._marks()))
         except AjarError as error:
@@ -50,7 +51,7 @@ class Library:
         return contents
 
     async def choose(self, ready: Ready, verb: str, wish: str) -> Contents:
-        await self._shelf.catch_up()
+        caught_up = await self._shelf.catch_up(WAIT_SECONDS)
         books, marks = await self._shelf.ask(index.books), await self._marks()
         if not books:
             return Empty()
@@ -68,7 +69,8 @@ class Library:
             items = [item for item, one in zip(items[:1], found, strict=False) if one.number]
         if begun or not found:
             items.insert(0, await self._shelf.ask(partial(_page, *_place(begun or books, marks))))
-        closing = f"{_NOT_FOUND if words and not found else ''}{_READ_ON}"
+        missed = _NOT_FOUND + ("" if caught_up else f"{_SHELVING} ")
+        closing = f"{missed if words and not found else ''}{_READ_ON}"
         return replace(ready, items=items, closing=closing)
 
     async def opened(self, tx: Transaction, keys: Sequence[str]) -> None:

@@ -20,8 +20,8 @@ from ajar.senses.library.indexing import File
 T = TypeVar("T")
 
 FOLDER = "library"
-SOON_BYTES, SOON_SECONDS = 2_000_000, 5
-"""Whoever asks for the library waits for new files if they are this small, and for this long."""
+SOON_BYTES = 2_000_000
+"""Whoever asks for the library waits for new files if they are this small."""
 NICE = 19
 STALLED_SECONDS = 3600
 # What lies beside a saved page or in an e-book reader's folders, and is no book.
@@ -67,12 +67,14 @@ class Shelf:
 
         return [] if self.is_bare() and not self.index_file.exists() else await self.ask(compare)
 
-    async def catch_up(self) -> None:
-        """So that a note that was just saved is there. More than a little is left for later."""
+    async def catch_up(self, seconds: float) -> bool:
+        """So that a note that was just saved is there. False if files are left for later."""
         with suppress(TimeoutError, AjarError):
-            async with asyncio.timeout(SOON_SECONDS):
-                if (waiting := await self.waiting()) and _little(waiting):
+            async with asyncio.timeout(seconds):
+                while (waiting := await self.waiting()) and _little(waiting):
                     await self._read(waiting)
+                return not waiting
+        return False
 
     async def read_some(self) -> bool:
         """False if there was nothing to do."""

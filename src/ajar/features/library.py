@@ -41,7 +41,7 @@ def checks(home: Home, settings: Settings) -> dict[str, Check]:
     shelf = Shelf(home)
 
     async def check() -> str:
-        await shelf.catch_up()
+        await shelf.catch_up(LOOK_SECONDS)
         books, waiting = await shelf.ask(index.books), await shelf.waiting()
         told = f"{counted(len(books), 'book')} on the shelf"
         if waiting:

@@ -10,7 +10,7 @@ from ajar.engines import encoder
 from ajar.features.library import index_some
 from ajar.house.channel import Empty
 from ajar.house.errors import AjarError
-from ajar.senses.library import index, search
+from ajar.senses.library import channel, index, search
 from ajar.senses.library import shelf as shelving
 from ajar.senses.library.channel import Library
 from ajar.senses.library.shelf import Shelf
@@ -34,7 +34,7 @@ BOOKS = {
 
 @pytest.fixture
 def shelf(home, monkeypatch):
-    monkeypatch.setattr(shelving, "SOON_SECONDS", 120)
+    monkeypatch.setattr(channel, "WAIT_SECONDS", 120)
     return Shelf(home)
 
 
@@ -118,9 +118,11 @@ async def test_new_changed_and_deleted_files_are_noticed(new_nova, home, shelf):
 async def test_a_turn_does_not_wait_for_many_new_books(nova, shelf, clock, monkeypatch):
     monkeypatch.setattr(shelving, "SOON_BYTES", 100)
     monkeypatch.setattr(shelving, "NICE", 0)  # or a busy machine would keep the test waiting
-    assert await nova.channels[-1].read() == Empty("Its books are being shelved.")
+    assert await nova.channels[-1].read() == Empty("New books are still being shelved.")
     assert await index_some(shelf, clock) == 0 < await index_some(shelf, clock)
     assert (await nova.channels[-1].read()).taste.startswith("4 books.")
+    plant(shelf.home, {"new.txt": "Volcanoes erupt. " * 9})
+    assert "still being shelved" in await given(nova, "OPEN", "Volcanoes, please.")
 
 
 async def test_a_link_or_a_hidden_file_is_never_read(new_nova, home, shelf):

@@ -8,6 +8,8 @@ from ajar.residents.tools.tool import Text, Use, tool
 from ajar.senses.library.search import search
 from ajar.senses.library.shelf import Shelf
 
+WAIT_SECONDS = 60
+
 
 def _may_search(her: Resident) -> bool:
     shelf = Shelf(her.home)
@@ -18,9 +20,10 @@ def _may_search(her: Resident) -> bool:
 @tool(reads=True, offered=_may_search)
 async def search_library(use: Use, query: Text) -> list[Block]:
     shelf = Shelf(use.her.home)
-    await shelf.catch_up()
+    caught_up = await shelf.catch_up(WAIT_SECONDS)
     blocks = [
         Block(WritePath.TOOL_RESULT, one.book.source, f"{one.book}:\n{one.text}", "", "quoted")
         for one in await search(shelf, query, encoder.encode)
     ]
-    return use.space.listed(*blocks) or [note("No passage in the library bears on that.")]
+    so_far = "" if caught_up else " New books are still being shelved."
+    return use.space.listed(*blocks) or [note(f"No passage in the library bears on that.{so_far}")]
