@@ -24,7 +24,8 @@ async def erase_letter(tx: Transaction, letter: int) -> None:
         "UPDATE letters SET state = 'withdrawn' WHERE id = ? AND state = 'waiting'", letter
     )
     quoted = await tx.value("SELECT text FROM quotations WHERE letter = ?", letter)
-    body = await tx.value("DELETE FROM letter_bodies WHERE letter = ? RETURNING body", letter)
+    body = await tx.value("SELECT body FROM letter_texts WHERE letter = ?", letter)
+    await tx.run("DELETE FROM letter_bodies WHERE letter = ?", letter)
     phrases = await _telling(tx, letter, body or "") | await _telling(tx, letter, quoted or "")
     await tx.run(
         "INSERT OR IGNORE INTO deleted_letters (letter, turn, phrases)"
@@ -48,7 +49,8 @@ async def unfinished(tx: Transaction) -> list[int]:
         " WHERE swept_at IS NULL AND phrases IS NOT NULL"
         " AND NOT EXISTS (SELECT 1 FROM turns WHERE outcome IS NULL AND turns.id <= turn)"
         " AND NOT EXISTS (SELECT 1 FROM posts WHERE posts.state = 'queued'"
-        " AND posts.key = 'reply:' || coalesce(answered_with, letter))"
+        " AND posts.key IN ('reply:' || coalesce(answered_with, letter),"
+        " 'unread:' || letter || ':stored', 'unread:' || letter || ':opened'))"
     )
     return [letter for (letter,) in rows]
 
@@ -155,11 +157,12 @@ async def _read_with(tx: Transaction, letters: Collection[int]) -> set[int]:
 
 
 async def _replies_to(tx: Transaction, letters: Collection[int]) -> str:
-    """A `where` for the parts of the posts that answer them."""
+    """A `where` for the parts of the posts that answer them, or that name their files."""
     rows = await tx.rows(
         f"SELECT 'reply:' || coalesce(answered_with, id) FROM letters WHERE id {among(letters)}"
     )
-    return _PARTS(among(key for (key,) in rows))
+    notices = [f"unread:{letter}:{when}" for letter in letters for when in ("stored", "opened")]
+    return _PARTS(among([*(key for (key,) in rows), *notices]))
 
 
 async def _without_echoes(tx: Transaction, letters: Collection[int]) -> dict[int, str]:

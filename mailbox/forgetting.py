@@ -52,6 +52,7 @@ async def _take_posts(tx: Transaction, sender_id: str) -> None:
             ON posts.key IN ('reply:' || letters.id, 'shelved:' || letters.id,
                              'receipt:' || letters.key)
             OR posts.key BETWEEN 'edit:' || letters.id || ':' AND 'edit:' || letters.id || ';'
+            OR posts.key BETWEEN 'unread:' || letters.id || ':' AND 'unread:' || letters.id || ';'
         WHERE sender_id = ?1
         """,
         sender_id,
@@ -73,11 +74,14 @@ ERASER = Eraser(
         "letters": "SELECT sender AS name, at, state, seen AS read_and_left, open, body AS text,"
         " text AS reply FROM letters LEFT JOIN letter_bodies ON letter_bodies.letter = id"
         " LEFT JOIN replies ON replies.letter = id WHERE sender_id = ? ORDER BY id",
+        "files": "SELECT at, name, length(data) AS bytes, seconds, words FROM letter_files"
+        " JOIN letters ON letters.id = letter WHERE sender_id = ? ORDER BY letter, number",
         "quoted": "SELECT DISTINCT text FROM quotations WHERE sender_id = ? AND text NOT NULL",
     },
     take=take,
     taken="letters.sender_id,sender,place,door,target,message posts.key,cause,door,target,message"
-    " letters.language quotations.key,sender_id,text senders.id",
+    " letters.language quotations.key,sender_id,text senders.id"
+    " letter_files.name,source,words",
     # Other members' letters, and her replies to them, are theirs and stay as they are.
     scrubs=[
         Scrub("letter_bodies", "body", _INSIDE, near="letter {sent_letters}"),

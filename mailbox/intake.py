@@ -12,7 +12,8 @@ from ajar.house.errors import AjarError
 from ajar.house.messages import ENGLISH, say
 from ajar.house.settings import Settings
 from ajar.house.text import one_line, storable
-from ajar.mailbox import bursts, deletion, outbox, quotations
+from ajar.mailbox import bursts, deletion, files, outbox, quotations
+from ajar.mailbox.files import File, Unread
 from ajar.mailbox.letter import Address
 from ajar.mailbox.quotations import Quotation
 
@@ -42,6 +43,9 @@ class Incoming(BaseModel):
     answers: int | None = None
     """The post that it replies to."""
     quoted: Quotation | None = None
+    files: tuple[File, ...] = ()
+    unread: tuple[Unread, ...] = ()
+    """The body names both these and the `files`."""
     sent_at: float | None = None
     """With it, the letter may be read together with those just before and after it."""
     language: str = ENGLISH
@@ -102,11 +106,14 @@ async def receive(tx: Transaction, settings: Settings, incoming: Incoming) -> St
         incoming.language,
     )
     await tx.run("INSERT INTO letter_bodies VALUES (?, ?)", letter, incoming.body)
+    await files.put(tx, letter, incoming.files)
     await bursts.join(tx, letter)
     if incoming.quoted:
         await quotations.keep(tx, letter, incoming.quoted)
     await note(tx, letter, "stored")
     await notify(tx, incoming, _welcome(incoming), stored_notice(settings, incoming))
+    unread = files.notice(incoming.language, incoming.unread)
+    await notify(tx, incoming, f"unread:{letter}:stored", unread)
     return Stored(letter, new=True)
 
 
@@ -176,6 +183,7 @@ async def revise(tx: Transaction, settings: Settings, incoming: Incoming) -> Tur
         await delete(tx, row["key"])
     else:
         await tx.run("UPDATE letter_bodies SET body = ? WHERE letter = ?", incoming.body, row["id"])
+        await files.put(tx, row["id"], incoming.files)
         await tx.run(
             "UPDATE letters SET characters = ?, seen = 0 WHERE id = ?",
             len(incoming.body),

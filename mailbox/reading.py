@@ -7,6 +7,7 @@ from ajar.house.audit import record
 from ajar.house.database import Transaction
 from ajar.house.messages import say
 from ajar.mailbox import outbox, shelf
+from ajar.mailbox.files import File
 from ajar.mailbox.intake import note
 from ajar.mailbox.letter import Letter
 
@@ -15,6 +16,9 @@ from ajar.mailbox.letter import Letter
 class Unsealed:
     letter: Letter
     body: str
+    """With whatever a model has made of its files."""
+    pictures: tuple[File, ...] = ()
+    """Those that she is to see for herself."""
 
 
 async def next_in_line(tx: Transaction, count: int) -> list[Letter]:
@@ -55,7 +59,7 @@ async def with_those_after(tx: Transaction, letter: Letter) -> list[Letter]:
 
 async def unseal(tx: Transaction, letter: Letter) -> Unsealed | None:
     """The letter's text as it stands now, or None if it has just been withdrawn."""
-    body = await tx.value("SELECT body FROM letter_bodies WHERE letter = ?", letter.id)
+    body = await tx.value("SELECT body FROM letter_texts WHERE letter = ?", letter.id)
     return None if body is None else Unsealed(letter, body)
 
 

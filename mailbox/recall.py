@@ -11,7 +11,7 @@ from ajar.mailbox.letter import Letter
 INDEX = Index(
     "recall",
     "SELECT entry.key, at, iif(entry.key % 2, (SELECT text FROM replies WHERE letter = id),"
-    " (SELECT body FROM letter_bodies WHERE letter = id))"
+    " (SELECT body FROM letter_texts WHERE letter = id))"
     " FROM entry CROSS JOIN letters ON id = entry.key / 2",
 )
 

@@ -32,7 +32,7 @@ class ModelServer(ThreadingHTTPServer):
         self.requests.append(request)
         if self.canned:
             return self.canned.popleft()
-        text = "\n".join(message.get("content") or "" for message in request["messages"])
+        text = "\n".join(_text(message.get("content") or "") for message in request["messages"])
         self.script.prompts.append(text)
         if shape := request.get("response_format"):
             *_, field = shape["json_schema"]["schema"]["properties"]
@@ -45,6 +45,10 @@ class ModelServer(ThreadingHTTPServer):
         choice = {"message": {"role": "assistant", "content": said}, "finish_reason": "stop"}
         model = self.reported_model or request["model"]
         return 200, json.dumps({"model": model, "choices": [choice]})
+
+
+def _text(content):
+    return content if isinstance(content, str) else "\n".join(p.get("text", "") for p in content)
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,23 +1,27 @@
 """`/letter` and `/letters`."""
 
 from babel.dates import format_timedelta
-from discord import app_commands
+from discord import Attachment, app_commands
 
 from ajar.bot.addresses import DM_PLACE, identifier
 from ajar.bot.commands.common import FOR_MEMBERS, Commands, Interaction, acknowledge, tell
+from ajar.bot.incoming import attachments
 from ajar.bot.languages import described, of_caller
 from ajar.council import activity
 from ajar.house.database import Transaction
 from ajar.house.messages import say
-from ajar.mailbox import intake, reading, shelf
+from ajar.mailbox import files, intake, reading, shelf
+from ajar.mailbox.files.enclosing import enclose
 from ajar.mailbox.letter import Address, Letter
 
 PAGE = 10
 
 
 @app_commands.command(description=described("letter"), extras=FOR_MEMBERS)
-@app_commands.describe(text=described("text"), open=described("open"))
-async def letter(interaction: Interaction, text: str, open: bool = False) -> None:
+@app_commands.describe(text=described("text"), open=described("open"), file=described("file"))
+async def letter(
+    interaction: Interaction, text: str, open: bool = False, file: Attachment | None = None
+) -> None:
     await acknowledge(interaction)
     bot, user = interaction.client, interaction.user
     incoming = intake.Incoming(
@@ -31,13 +35,18 @@ async def letter(interaction: Interaction, text: str, open: bool = False) -> Non
         private=True,
         language=of_caller(interaction),
     )
+    if file is not None:
+        incoming = await enclose(bot.settings, incoming, [text, attachments.attached(bot, file)])
     async with bot.db.write() as tx:
         verdict = await intake.receive(tx, bot.settings, incoming)
     if isinstance(verdict, intake.TurnedAway):
         await tell(interaction, verdict.why)
     else:
         notice = intake.stored_notice(bot.settings, incoming)
-        await tell(interaction, f"{notice} {say(incoming.language, 'letter.by_dm')}")
+        notice += f" {say(incoming.language, 'letter.by_dm')}"
+        await tell(
+            interaction, f"{notice}\n{files.notice(incoming.language, incoming.unread)}".strip()
+        )
 
 
 @app_commands.command(description=described("letters"), extras=FOR_MEMBERS)

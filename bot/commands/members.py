@@ -11,6 +11,7 @@ from ajar.council import activity
 from ajar.council.diary import pages
 from ajar.house.messages import say
 from ajar.house.settings import Settings
+from ajar.mailbox.files import LIMITS
 
 
 @app_commands.command(description=described("nova"), extras=FOR_MEMBERS)
@@ -48,6 +49,7 @@ def _help(settings: Settings, language: str) -> Iterator[str]:
     yield from about("help.channels", {*discord.letter_channel_ids} - open_ids)
     yield words("help.wait")
     yield words("help.limits", letters=mail.max_waiting, characters=mail.max_characters)
+    yield words("files.help", **LIMITS)
     yield words("help.private")
     yield from about("help.open_channels", open_ids)
     yield words("help.nova")

@@ -40,6 +40,7 @@ async def privacy(interaction: Interaction) -> None:
     others = words("privacy.others", count=sum(len(held[x]) for x in ("room", "wire", "quoted")))
     lines = [
         words("privacy.stored", name=name, letters=letters, others=others),
+        words("files.stored"),
         words("privacy.readers", name=name),
         words("privacy.leaves", what=_leaves(started[0].facts if started else None, language)),
         f"{words('privacy.erasing')} {words('forget.beyond')}",
@@ -67,6 +68,9 @@ def _leaves(wiring: dict[str, Any] | None, language: str) -> str:
         return words("nothing")
     place = away.get(wiring["seats"][EXECUTIVE])
     told = [words("letters_go", place=place) if place else words("letters_stay")]
+    if place:
+        sees = wiring["models"][wiring["seats"][EXECUTIVE]].get("sees")
+        told.append(say(language, "files.go" if sees else "files.stay"))
     if places := sorted({away[model] for model in wiring["seats"].values() if model in away}):
         told.append(words("seats", place=words("or").join(places), name=wiring["name"]))
     told += [

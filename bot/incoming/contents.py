@@ -9,15 +9,14 @@ from discord import components
 from ajar.bot import languages
 from ajar.bot.addresses import DM_PLACE, identifier, in_channel
 from ajar.bot.incoming import attachments, markup
-from ajar.bot.incoming.attachments import LONG_PASTE, File
 from ajar.bot.session import Bot
 from ajar.house.messages import say
 from ajar.house.text import one_line
-from ajar.mailbox import intake
+from ajar.mailbox import files, intake
+from ajar.mailbox.files.enclosing import enclose, unreadable
+from ajar.mailbox.files.uploads import Upload
 from ajar.mailbox.intake import Incoming
 from ajar.mailbox.quotations import CHARACTERS, Quotation
-
-_BYTES_PER_CHARACTER = 4
 
 Piece = discord.Message | discord.MessageSnapshot
 
@@ -48,7 +47,7 @@ async def outside(bot: Bot, message: discord.Message) -> Incoming:
 
 
 async def whole(bot: Bot, message: discord.Message, *, quotations: bool = True) -> Incoming:
-    """With its body. Without `quotations` it holds no text of any other message."""
+    """With its body. Without `quotations` it holds no other message's text, and no picture."""
     letter = await outside(bot, message)
     quoted = await _quoted(bot, message) if quotations else None
     seen = [*_seen(bot, message, markup.without_the_call(bot, message))]
@@ -56,26 +55,15 @@ async def whole(bot: Bot, message: discord.Message, *, quotations: bool = True) 
         hidden = ["[A forwarded message: left out]"]
         seen += _seen(bot, forward, f"[Forwarded]\n{forward.content}") if quotations else hidden
 
-    # One character more is allowed for a byte-order mark.
-    room = _BYTES_PER_CHARACTER * (bot.settings.mail.max_characters + 1)
-    if sum(part.size for part in seen if isinstance(part, File) and part.is_text) > room:
-        return letter.but(oversized=True)
     texts = iter(await markup.spelt(bot, message, [p for p in seen if isinstance(p, str)]))
-    paragraphs = []
-    for part in seen:
-        if isinstance(part, str):
-            paragraphs.append(next(texts).strip("\n"))
-            continue
-        fetched = part.may_be_text and part.size <= room
-        text = await attachments.text_of(bot, part) if fetched else None
-        name = one_line(part.name, 100)
-        if text is not None:
-            paragraphs.append(text if name == LONG_PASTE else f"[Attachment {name}]\n{text}")
-        elif name == LONG_PASTE:
-            return letter.but(objection=say(letter.language, "letter.paste_lost", file=LONG_PASTE))
-        else:
-            paragraphs.append(_unreadable(f"Attachment {name}", part.description))
-    body = "\n\n".join(filter(None, paragraphs))
+    parts = [next(texts).strip("\n") if isinstance(part, str) else part for part in seen]
+    async with bot.db.read() as tx:
+        taken = quotations and not await intake.is_blocked(tx, letter.sender_id)
+        known = await files.of_message(tx, letter.key) if taken else None
+    letter = await enclose(bot.settings, letter, parts, known)
+    if letter.oversized or letter.objection:
+        return letter
+    body = letter.body
     if not (body or message.content or message.guild is None or bot.intents.message_content):
         return letter.but(objection=say(letter.language, "letter.hidden"))
     return letter.but(body=body or ("[Only a mention]" if quoted else ""), quoted=quoted)
@@ -103,19 +91,15 @@ async def _quoted(bot: Bot, message: discord.Message) -> Quotation | None:
     return Quotation(identifier(other.id), sender_id(other), name, text) if text else None
 
 
-def _seen(bot: Bot, piece: Piece, content: str) -> Iterator[str | File]:
+def _seen(bot: Bot, piece: Piece, content: str) -> Iterator[str | Upload]:
     """In the order in which Discord shows it."""
     thread = getattr(piece, "channel", None)
     if isinstance(piece, discord.Message) and isinstance(thread, discord.Thread):
         yield f"[Title] {thread.name}" if thread.id == piece.id else ""  # a forum's post
     yield content
-    for file in piece.attachments:
-        if file.is_voice_message():
-            yield _unreadable(f"Voice message of {file.duration:.0f} seconds")
-        else:
-            yield File(file.filename, file.url, file.size, file.content_type, file.description)
+    yield from (attachments.attached(bot, file) for file in piece.attachments)
     yield from (_embed(bot, embed) for embed in piece.embeds if not piece.flags.suppress_embeds)
-    yield from _components(piece.components, {file.filename for file in piece.attachments})
+    yield from _components(bot, piece.components, {file.filename for file in piece.attachments})
     yield from (f"[Sticker {sticker.name}]" for sticker in piece.stickers)
     if isinstance(piece, discord.Message):
         if poll := piece.poll:
@@ -133,7 +117,7 @@ def _embed(bot: Bot, embed: discord.Embed) -> str:
         _joined(embed.title, is_card and embed.url and f"({embed.url})"),
         embed.description,
         *(f"{field.name}: {field.value}" for field in embed.fields),
-        is_card and (embed.image.url or embed.thumbnail.url) and _unreadable("Picture"),
+        is_card and (embed.image.url or embed.thumbnail.url) and unreadable("Picture"),
         embed.footer.text,
         embed.timestamp and markup.when(bot, embed.timestamp.timestamp()),
     ]
@@ -141,19 +125,19 @@ def _embed(bot: Bot, embed: discord.Embed) -> str:
     return text and (text if is_card else f"[Preview of a link]\n{text}")
 
 
-def _components(parts: Iterable[object], attached: set[str]) -> Iterator[str | File]:
+def _components(bot: Bot, parts: Iterable[object], attached: set[str]) -> Iterator[str | Upload]:
     for part in parts:
         match part:
             case components.TextDisplay():
                 yield part.content
             case components.ActionRow() | components.Container():
-                yield from _components(part.children, attached)
+                yield from _components(bot, part.children, attached)
             case components.SectionComponent():
-                yield from _components([*part.children, part.accessory], attached)
+                yield from _components(bot, [*part.children, part.accessory], attached)
             case components.MediaGalleryComponent():
-                yield from _components(part.items, attached)
+                yield from _components(bot, part.items, attached)
             case components.ThumbnailComponent() | components.MediaGalleryItem():
-                yield _unreadable("Picture", part.description)
+                yield unreadable("Picture", part.description)
             case components.Button():
                 yield f"[Button {_joined(part.emoji, part.label, part.url)}]"
             case components.SelectMenu():
@@ -166,15 +150,12 @@ def _components(parts: Iterable[object], attached: set[str]) -> Iterator[str | F
                 name = part.name or "a file"
                 # Only an upload is fetched, and never an address that its writer chose.
                 if part.media.attachment_id and part.size is not None:
-                    yield File(name, part.media.url, part.size, part.media.content_type)
+                    yield attachments.at_address(
+                        bot, name, part.size, part.media.url, part.media.content_type
+                    )
                 else:
-                    yield _unreadable(f"Attachment {name}")
+                    yield unreadable(f"Attachment {name}")
 
 
 def _joined(*words: object) -> str:
     return " ".join(str(word) for word in words if word)
-
-
-def _unreadable(what: str, description: str | None = None) -> str:
-    described = f". It is described as: {one_line(description, 1024)}" if description else ""
-    return f"[{what}: not readable{described}]"

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ajar.council.mail import looking
 from ajar.council.mail.prompting import framed, reply_prompt
 from ajar.council.nova import Nova
 from ajar.council.oversight import consent, refusals
@@ -39,11 +40,9 @@ async def read_mail(nova: Nova, turn: Occasion, move: Move) -> tuple[list[Block]
     made: list[Call] = []
     for letter in letters:
         async with nova.db.read() as tx:
-            found = [
-                await reading.unseal(tx, x) for x in await reading.with_those_after(tx, letter)
-            ]
+            quick = await reading.with_those_after(tx, letter)
             lines = await consent.lines_in(tx, letter.id)
-        together = _that_fit(nova, [one for one in found if one])
+        together = await _that_fit(nova, quick)
         if together and lines:
             await consent.ask_each(nova, turn, together[-1], lines)
         elif together:
@@ -155,13 +154,18 @@ def reply_to(subject: OnLetter, made: Sequence[Call]) -> str | None:
     return "\n\n".join(filter(None, said)) or None
 
 
-def _that_fit(nova: Nova, together: list[Unsealed]) -> list[Unsealed]:
-    """Quick messages are read in one part. Those that an edit has left no room for wait on."""
-    while (
-        together[1:] and cost(nova.executive, *map(_body, together)) > nova.executive.context // 4
-    ):
-        together = together[:-1]
-    return together
+async def _that_fit(nova: Nova, quick: Sequence[Letter]) -> list[Unsealed]:
+    """Quick messages are read in one part. Those that find no room there wait on."""
+    engine = nova.executive
+    together: list[Unsealed] = []
+    for letter in quick:
+        if one := await looking.unseal(nova, letter, together):
+            if together and cost(engine, *map(_body, [*together, one])) > engine.context // 4:
+                break
+            together.append(one)
+    # A model may have been at work on a later one's files while an earlier one was withdrawn.
+    async with nova.db.read() as tx:
+        return [one for one in together if await reading.unseal(tx, one.letter)]
 
 
 def _body(unsealed: Unsealed, lead: str = "It says:") -> Block:
@@ -179,7 +183,8 @@ async def read_letter(
         _body(one, "" if n else "It says:") for n, one in enumerate([*before, unsealed])
     )
     for_notes = room_beside(engine, framed(nova, sender, nova.frame("notes", part=1, parts=2))) // 3
-    parts = [body.text] if before else _parts(nova, sender, body, for_notes)
+    pictures = await looking.pictures(nova, [*before, unsealed])
+    parts = [body.text] if before else _parts(nova, sender, body, for_notes, pictures)
     notes: list[Block] = []
     for n, text in enumerate(parts, 1):
         lead = f"It is long. Part {n} of {len(parts)} says:" if parts[1:] else body.lead
@@ -187,7 +192,7 @@ async def read_letter(
         given = [sender, *carried, *earlier, replace(body, text=text, lead=lead)]
         if n == len(parts):
             ask = nova.frame("reply", part=n, parts=n)
-            prompt = await reply_prompt(nova, unsealed, [*given, ask], before)
+            prompt = await reply_prompt(nova, unsealed, [*given, *pictures, ask], before)
             await nova.speak(Question(turn, EXECUTIVE, Purpose.REPLY, prompt, subject), COOLER)
             return
         prompt = framed(nova, *given, nova.frame("notes", part=n, parts=len(parts)))
@@ -200,11 +205,13 @@ async def read_letter(
         notes.append(Block(WritePath.NOTES, EXECUTIVE, noted, lead, "quoted", from_member=True))
 
 
-def _parts(nova: Nova, sender: Block, body: Block, for_notes: int) -> list[str]:
-    """The last, which may be the only one, leaves room for her life and the correspondence."""
+def _parts(
+    nova: Nova, sender: Block, body: Block, for_notes: int, pictures: Sequence[Block]
+) -> list[str]:
+    """The last, which may be the only one, leaves room for her life, recall and pictures."""
     engine = nova.executive
     room = room_beside(engine, framed(nova, sender, nova.frame("reply", part=2, parts=2)))
-    for_memory = engine.context // 5
+    for_memory = engine.context // 5 + cost(engine, *pictures)
 
     def within(tokens: int, text: str) -> list[str]:
         return split(text, lambda text: cost(engine, replace(body, text=text)) <= tokens)

@@ -159,7 +159,12 @@ class Guild:
 
     async def command(self, person, name, /, in_channel=None, **options):
         """Runs a slash command and returns its `Answer`."""
+        files = {}
+        if "file" in options:
+            ((url, file),) = self._uploaded([options["file"]]).items()
+            files, options["file"] = {"1": file.as_json(1, url)}, "1"
         data = interactions.command_data(self.registered, name, options)
+        data["resolved"]["attachments"] = files
         return await self._interact(person, in_channel, interactions.COMMAND, data)
 
     async def complete(self, person, name, /, **typed):

@@ -113,6 +113,13 @@ class File:
     name: str
     data: bytes
     content_type: str | None = "text/plain; charset=utf-8"
+    seconds: float | None = None
+    """Of a voice message."""
+
+    def as_json(self, id_, url):
+        voice = {"duration_secs": self.seconds, "waveform": "AAAA"} if self.seconds else {}
+        about = {"id": str(id_), "filename": self.name, "size": len(self.data)}
+        return about | voice | {"url": url, "proxy_url": url, "content_type": self.content_type}
 
 
 @dataclass(eq=False)
@@ -168,8 +175,7 @@ class Message:
             "mentions": [person.as_user() for person in self.mentions],
             "mention_roles": re.findall(r"<@&(\d+)>", self.content),
             "attachments": [
-                {"id": str(self.id + n), "filename": file.name, "size": len(file.data)}
-                | {"url": url, "proxy_url": url, "content_type": file.content_type}
+                file.as_json(self.id + n, url)
                 for n, (url, file) in enumerate(self.files.items())
                 if readable
             ],

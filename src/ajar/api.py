@@ -2,7 +2,8 @@
 
 import os
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Collection
+import warnings
+from collections.abc import AsyncIterator, Callable, Collection, Iterable
 from contextlib import asynccontextmanager, closing
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,16 +11,20 @@ from ajar.house.audit import record
 from ajar.house.channel import Channel
 from ajar.house.clock import iso
 from ajar.house.database import Database
-from ajar.house.errors import UsageError
+from ajar.house.errors import AjarError, UsageError
 from ajar.house.home import Home
+from ajar.house.messages import ENGLISH
 from ajar.house.plugins import Plugin
 from ajar.house.text import one_line
-from ajar.mailbox import intake, shelf
+from ajar.mailbox import files, intake, shelf
+from ajar.mailbox.files.enclosing import enclose
+from ajar.mailbox.files.uploads import Upload
 
 if TYPE_CHECKING:
     from ajar.residents.tools.tool import Tool
 
 F = TypeVar("F", bound=Callable[..., Any])
+FilePath = str | os.PathLike[str]
 
 EVENT_SECONDS = 0.2
 EVENTS_AT_ONCE = 500
@@ -59,22 +64,33 @@ class House:
         """The settings under `[plugins.NAME]`, and the secrets in `.env`."""
         return Plugin.of(self._home, self._settings, name)
 
-    async def send(self, sender: str, text: str, *, open: bool = False) -> int:
+    async def send(
+        self, sender: str, text: str, *, open: bool = False, attach: Iterable[FilePath] = ()
+    ) -> int:
         """Stores a sealed letter and returns its id. `AjarError` says why one was refused.
 
-        Her council hears an `open` letter, once she has read it.
+        Her council hears an `open` letter, once she has read it. `attach` lists pictures,
+        recordings and text files. One that cannot be read is named in a warning, and to her.
         """
         sender = one_line(sender, 200)
         if not sender:
             raise UsageError("A letter needs its sender's name.")
+        paths = [attach] if isinstance(attach, str | os.PathLike) else attach
         letter = intake.from_terminal(sender, text, open=open)
+        letter = await enclose(self._settings, letter, [text, *map(Upload.on_disk, paths)])
+        for file in letter.unread:
+            if file.past_a_limit:
+                raise AjarError(f"Nothing was stored. {file.name}: {file.reason(ENGLISH)}")
         async with self._db.write() as tx:
-            return await intake.receive_or_raise(tx, self._settings, letter)
+            number = await intake.receive_or_raise(tx, self._settings, letter)
+        if letter.unread:
+            warnings.warn(files.notice(ENGLISH, letter.unread), stacklevel=2)
+        return number
 
     async def letters(self) -> list[dict[str, Any]]:
         """As `ajar letters --json`: oldest first, and without their bodies."""
         async with self._db.read() as tx:
-            found = await shelf.with_replies(tx)
+            found, unread = await shelf.with_replies(tx), await files.failed_names(tx)
         return [
             {
                 "id": letter.id,
@@ -86,6 +102,7 @@ class House:
                 "open": letter.open,
                 "read_turn": letter.read_turn,
                 "reply": reply,
+                "unread_files": unread.get(letter.id, []),
             }
             for letter, reply in found
         ]

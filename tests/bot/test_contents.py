@@ -146,7 +146,7 @@ async def test_text_is_known_by_what_a_file_holds(guild, online, ada, sealed):
         File("Makefile", b"all:", None),
         File("a.json", b"{}", "application/json"),
         File("a.bin", bytes(range(256)), None),
-        File("big.dat", b"x" * 5_000_000, None),
+        File("big.dat", b"x" * 30_000_000, None),
         File("a.pdf", b"%PDF-1.4", None),
     ]:
         guild.say(ada, "", files=[file])

@@ -1,5 +1,7 @@
 """The Anthropic engine, through the real SDK against a loopback server."""
 
+from dataclasses import replace
+
 import pytest
 
 from ajar.council import seats
@@ -8,6 +10,7 @@ from ajar.engines.engine import Sampling
 from ajar.engines.loading import loaded
 from ajar.house.audit.outcomes import Fault
 from ajar.house.errors import UsageError
+from ajar.house.prompts.picture import Picture
 from ajar.house.prompts.prompt import note, system, user
 from ajar.residents.wake import wake
 from simulation.scripted import make_nova
@@ -107,3 +110,16 @@ async def test_a_missing_key_is_an_error_that_says_where_it_goes(home, server, c
     with pytest.raises(UsageError, match=r"ANTHROPIC_API_KEY.*\.env"):
         async with loaded(home, home.settings(), ["far"], {}, clock):
             pass
+
+
+async def test_a_picture_goes_in_its_own_form_between_the_words_around_it(server, claude):
+    picture = Picture("image/png", "AAAA", 256)
+    server.will("A tree.")
+    blocks = note("Look."), replace(note("Picture 1"), picture=picture), note("Reply.")
+    await claude.engine.speak((user(*blocks),), Sampling())
+    assert server.requests[0]["messages"][0]["content"] == [
+        {"type": "text", "text": "Look."},
+        {"type": "text", "text": "Picture 1"},
+        {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AAAA"}},
+        {"type": "text", "text": "Reply."},
+    ]

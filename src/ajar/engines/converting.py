@@ -23,6 +23,9 @@ from ajar.engines.families import Family, family_of
 from ajar.engines.llama import library
 from ajar.house.errors import AjarError
 
+_SIGHT = ("model.vision_model.", "model.connector.")
+"""The part of SmolVLM that `perception.pictures` runs from the source."""
+
 
 def convert(source: Path, target: Path, quantisation: str) -> None:
     whole, quantised = target.with_suffix(".f16.partial"), target.with_suffix(".partial")
@@ -49,6 +52,7 @@ def rotary_order(weights: NDArray[Any], heads: int) -> NDArray[Any]:
 
 def _write(source: Path, target: Path) -> None:
     config = _json(source / "config.json")
+    config = config.get("text_config", config)
     family = family_of(source.parent.name, config)
     writer = gguf.GGUFWriter(target, family.architecture)
     writer.add_name(source.parent.name.replace("--", "/"))
@@ -60,10 +64,12 @@ def _write(source: Path, target: Path) -> None:
     for file in sorted(source.glob("*.safetensors")):
         with safe_open(file, "numpy") as shard:
             for name in shard.keys():  # noqa: SIM118  (it is not a dict)
+                if name.startswith(_SIGHT):
+                    continue
                 shape = shard.get_slice(name).get_shape()
                 kind = np.float32 if len(shape) == 1 else np.float16
                 nbytes = int(np.prod(shape)) * np.dtype(kind).itemsize
-                renamed = names.get_name(name, try_suffixes=(".weight",))
+                renamed = names.get_name(name.replace(".text_model", ""), try_suffixes=(".weight",))
                 if renamed is None:
                     raise AjarError(f"it has an unknown tensor, {name}")
                 writer.add_tensor_info(renamed, shape, np.dtype(kind), nbytes)

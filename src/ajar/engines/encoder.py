@@ -5,8 +5,6 @@ standard output.
 """
 
 import asyncio
-import json
-import mmap
 import os
 import sys
 import threading
@@ -17,9 +15,10 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ajar.engines.fetching import cache_folder, fetch_files
+from ajar.engines.network import Network, attend, gelu
+from ajar.engines.network import Vectors as Vectors
 from ajar.house.errors import AjarError
 from ajar.house.text import storable
 from ajar.house.threads import detached
@@ -34,7 +33,6 @@ TOKENS = 128
 BATCH = 16
 
 T = TypeVar("T")
-Vectors = NDArray[np.float32]
 
 _loading = threading.Lock()
 
@@ -51,7 +49,7 @@ class Encoder:
         from threadpoolctl import threadpool_limits
 
         self._pieces = SentencePieceProcessor(str(folder / VOCABULARY))
-        self._tensors = _mapped(folder / WEIGHTS)
+        self._net = Network(folder / WEIGHTS, epsilon=1e-12)
         # BLAS would start a thread a core, and they spin against those of the chat model.
         threadpool_limits(1, "blas")
 
@@ -75,33 +73,25 @@ class Encoder:
     def _read(self, batch: list[list[int]], layers: int) -> list[Vectors]:
         """The texts lie end to end, with no padding. Only attention takes them apart."""
         ends = np.cumsum([len(tokens) for tokens in batch])[:-1]
+        net = self._net
         table = {
-            name: self._tensors[f"embeddings.{name}_embeddings.weight"]
+            name: net[f"embeddings.{name}_embeddings.weight"]
             for name in ("word", "position", "token_type")
         }
         x = np.concatenate([table["word"][t] + table["position"][: len(t)] for t in batch])
-        x = self._norm("embeddings", x + table["token_type"][0])
+        x = net.norm("embeddings.LayerNorm", x + table["token_type"][0])
         for n in range(layers):
             layer = f"encoder.layer.{n}"
             asked = (
-                np.split(self._dense(f"{layer}.attention.self.{name}", x), ends)
+                np.split(net.dense(f"{layer}.attention.self.{name}", x), ends)
                 for name in ("query", "key", "value")
             )
-            heard = np.concatenate(list(map(_attend, *asked)))
-            x += self._dense(f"{layer}.attention.output.dense", heard)
-            x = self._norm(f"{layer}.attention.output", x)
-            wide = _gelu(self._dense(f"{layer}.intermediate.dense", x))
-            x = self._norm(f"{layer}.output", x + self._dense(f"{layer}.output.dense", wide))
+            heard = np.concatenate([attend(HEADS, *one) for one in zip(*asked, strict=True)])
+            x += net.dense(f"{layer}.attention.output.dense", heard)
+            x = net.norm(f"{layer}.attention.output.LayerNorm", x)
+            wide = gelu(net.dense(f"{layer}.intermediate.dense", x))
+            x = net.norm(f"{layer}.output.LayerNorm", x + net.dense(f"{layer}.output.dense", wide))
         return np.split(x, ends)
-
-    def _dense(self, name: str, x: Vectors) -> Vectors:
-        return x @ self._tensors[f"{name}.weight"].T + self._tensors[f"{name}.bias"]
-
-    def _norm(self, name: str, x: Vectors) -> Vectors:
-        x -= x.mean(axis=1, keepdims=True)
-        x /= np.sqrt((x * x).mean(axis=1, keepdims=True) + 1e-12)
-        scale, shift = (self._tensors[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        return x * scale + shift
 
 
 def folder() -> Path:
@@ -181,32 +171,6 @@ def _load(folder: Path) -> Encoder:
     except (OSError, RuntimeError, ValueError, LookupError) as error:
         raise AjarError(f"The copy of {REPO} in {folder} is damaged ({error}).") from None
     return encoder
-
-
-def _mapped(file: Path) -> dict[str, Vectors]:
-    """Four fifths of the file are the table of words, of which few rows are ever in memory."""
-    with file.open("rb") as stream:
-        data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-    start = 8 + int.from_bytes(data[:8], "little")
-    return {
-        name: np.ndarray(about["shape"], np.float32, data, start + about["data_offsets"][0])
-        for name, about in json.loads(data[8:start]).items()
-        if about.get("dtype") == "F32"
-    }
-
-
-def _attend(*query_key_value: Vectors) -> Vectors:
-    query, key, value = (x.reshape(len(x), HEADS, -1).swapaxes(0, 1) for x in query_key_value)
-    scores = query @ key.swapaxes(1, 2) * (WIDTH / HEADS) ** -0.5
-    weights = np.exp(scores - scores.max(axis=2, keepdims=True))
-    heard: Vectors = weights @ value / weights.sum(axis=2, keepdims=True)
-    return heard.swapaxes(0, 1).reshape(-1, WIDTH)
-
-
-def _gelu(x: Vectors) -> Vectors:
-    """The tanh form. numpy has no erf, and scipy's takes as long as all the rest."""
-    y: Vectors = 0.5 * x * (1 + np.tanh(x * (0.7978846 + 0.0356774 * x * x)))
-    return y
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from ajar.house.audit.outcomes import Fault
-from ajar.house.prompts.prompt import Prompt
+from ajar.house.prompts.prompt import Prompt, picture_tokens
 
 MESSAGE_TOKENS = 12
 """Allowed for the markers that a chat template puts round each message."""
@@ -82,4 +82,7 @@ class Engine(Protocol):
 
 
 def size(engine: Engine, prompt: Prompt) -> int:
-    return TEMPLATE_TOKENS + sum(MESSAGE_TOKENS + engine.count(str(message)) for message in prompt)
+    return TEMPLATE_TOKENS + sum(
+        MESSAGE_TOKENS + engine.count(str(message)) + picture_tokens(*message.blocks)
+        for message in prompt
+    )

@@ -17,6 +17,7 @@ class Family:
 # By model type and vocabulary size: a wrong pre-tokenizer fails silently, so none is guessed.
 _FAMILIES = {
     ("llama", 49152): Family("llama", "smollm"),
+    ("llama", 49280): Family("llama", "smollm"),  # the half of SmolVLM that writes
     ("smollm3", 128256): Family("smollm3", "smaug-bpe"),
 }
 

@@ -29,6 +29,7 @@ class Wired(BaseModel, frozen=True):
     model: str | None
     runs: Place
     sha256: str | None = None
+    sees: bool = False
 
 
 class Resident(BaseModel, frozen=True):
@@ -97,9 +98,10 @@ def _wired(model: ModelSettings, sha256: str | None = None) -> Wired:
     # llama-server and vLLM name a model by the path that they loaded it from.
     served = Path(model.name).name if model.name and model.name[0] in "/~." else model.name
     if model.url is None:
-        return Wired(model=served, runs=Place.ANTHROPIC)
+        return Wired(model=served, runs=Place.ANTHROPIC, sees=model.sees)
     here = _is_loopback(urlsplit(str(model.url)).hostname)
-    return Wired(model=served, runs=Place.LOCAL_SERVER if here else Place.ANOTHER_MACHINE)
+    runs = Place.LOCAL_SERVER if here else Place.ANOTHER_MACHINE
+    return Wired(model=served, runs=runs, sees=model.sees)
 
 
 def _is_loopback(host: str | None) -> bool:

@@ -31,7 +31,8 @@ async def check_file(db: Database) -> None:
         if lost := expected - set(map(tuple, await tx.rows(_SCHEMA))):
             raise Damaged(db.file, f"it is damaged (the definition of {min(lost)[0]} is wrong)")
         for (table,) in await tx.rows("SELECT name FROM pragma_table_list WHERE strict"):
-            async for _ in tx.batches(f'SELECT * FROM "{table}"'):
+            # A row may hold a picture.
+            async for _ in tx.batches(f'SELECT * FROM "{table}"', size=100):
                 pass
 
 

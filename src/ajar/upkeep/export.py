@@ -13,7 +13,7 @@ async def lines(tx: Transaction) -> AsyncIterator[str]:
     """The first line names the format. Search indexes are left out."""
     yield json.dumps({"table": "format", "row": {"version": await tx.value("PRAGMA user_version")}})
     for table in await tables(tx):
-        async for rows in tx.batches(f'SELECT * FROM "{table}"'):
+        async for rows in tx.batches(f'SELECT * FROM "{table}"', size=100):  # of pictures, at worst
             for row in rows:
                 shown = dict(row)
                 if table == "calls":
@@ -27,6 +27,6 @@ async def tables(tx: Transaction) -> list[str]:
     rows = await tx.rows(
         "SELECT name FROM pragma_table_list WHERE type IN ('table', 'view')"
         " AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'packed_*'"
-        " AND name NOT GLOB '*_search' AND name != 'writings' ORDER BY name"
+        " AND name NOT GLOB '*_search' AND name NOT IN ('writings', 'letter_texts') ORDER BY name"
     )
     return [row["name"] for row in rows]

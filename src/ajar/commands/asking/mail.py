@@ -1,6 +1,8 @@
 """`ajar send` and `ajar letters`."""
 
 import sys
+import warnings
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,13 +22,21 @@ async def send(
     is_open: Annotated[
         bool, typer.Option("--open", help="Let her council hear it, once she has read it.")
     ] = False,
+    attach: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A picture, a recording or a text file. Repeatable."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Store a sealed letter."""
     async with opened() as (home, settings, db):
         if text == "-":
             text = _standard_input(settings.mail.max_characters)
-        letter = await House(home, db).send(sender, text, open=is_open)
+        with warnings.catch_warnings(record=True) as unread:
+            warnings.simplefilter("always", UserWarning)
+            letter = await House(home, db).send(sender, text, open=is_open, attach=attach or ())
+    for warning in unread:
+        print(warning.message, file=sys.stderr)
     if as_json:
         print_json({"id": letter, "state": "waiting"})
     else:
@@ -48,6 +58,9 @@ async def letters(as_json: Json = False) -> None:
             ("Letter", "From", "State", "Turn", "Reply"),
             ([letter[column] for column in columns] for letter in found),
         )
+        for letter in found:
+            if names := ", ".join(letter["unread_files"]):
+                print(f"When she opened letter {letter['id']}, the house could not read {names}.")
     else:
         print("There are no letters.")
 

@@ -1,16 +1,17 @@
 """Anthropic's Messages API, through its SDK."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import anthropic
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from ajar.engines.reasoning import with_reasoning
-from ajar.engines.servers.api import Api, Ending, Reply, Request, Tokens
+from ajar.engines.servers.api import Api, Content, Ending, Reply, Request, Tokens
 from ajar.engines.servers.text import defused
 from ajar.engines.tools import Conversation, Round, ToolCall, compact
+from ajar.house.prompts.picture import Picture
 
 # Only the one-hour cache outlives a half-hour sleep.
 _CACHED = {"type": "ephemeral", "ttl": "1h"}
@@ -66,7 +67,11 @@ class API(Api):
             http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False),
         )
 
-    def plain(self, messages: list[tuple[str, str]]) -> Request:
+    def shown(self, picture: Picture) -> Request:
+        source = {"type": "base64", "media_type": picture.media_type, "data": picture.base64}
+        return {"type": "image", "source": source}
+
+    def plain(self, messages: Sequence[tuple[str, Content]]) -> Request:
         return {
             "system": [{"type": "text", "text": t} for role, t in messages if role == "system"],
             "messages": [{"role": role, "content": t} for role, t in messages if role != "system"],

@@ -3,16 +3,21 @@
 import asyncio
 import importlib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ValidationError
 
+from ajar.engines.servers.text import defused
 from ajar.engines.tools import Conversation, ToolCall
+from ajar.house.prompts.picture import Picture
+from ajar.house.prompts.prompt import Message
 from ajar.house.text import one_line
 
 Request = dict[str, Any]
+Content = str | list[Request]
 Ending = Literal["finished", "cut", "refused", "filtered"]
 """The model itself `refused`. A filter's stop is not its no."""
 
@@ -118,9 +123,21 @@ class Api(ABC):
     def engine(self) -> str:
         """Its name in a call's provenance."""
 
+    def content(self, message: Message) -> Content:
+        """Its text, or if it holds pictures, parts that have each in its place."""
+        parts: list[Request] = []
+        for picture, run in groupby(message.blocks, lambda block: block.picture):
+            text = defused(str(Message(message.role, tuple(run))))
+            parts += [{"type": "text", "text": text}, *([self.shown(picture)] if picture else [])]
+        return parts if parts[1:] else defused(str(message))
+
     @abstractmethod
-    def plain(self, messages: list[tuple[str, str]]) -> Request:
-        """From each message's role and text."""
+    def shown(self, picture: Picture) -> Request:
+        """A part of a message's content."""
+
+    @abstractmethod
+    def plain(self, messages: Sequence[tuple[str, Content]]) -> Request:
+        """From each message's role and content."""
 
     @abstractmethod
     def shaped(self, field: str, schema: Mapping[str, object]) -> Request:

@@ -85,7 +85,7 @@ class ServerEngine:
         await self._api.close()
 
     def _plain(self, prompt: Prompt) -> Request:
-        return self._api.plain([(message.role, defused(str(message))) for message in prompt])
+        return self._api.plain([(message.role, self._api.content(message)) for message in prompt])
 
     async def _complete(self, prompt: Prompt, request: Request, sampling: Sampling) -> Step | Fault:
         api, estimate = self._api, size(self, prompt)

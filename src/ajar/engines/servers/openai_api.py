@@ -2,16 +2,17 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import httpx
 from pydantic import BaseModel, Field, JsonValue
 
 from ajar.engines.reasoning import with_reasoning
-from ajar.engines.servers.api import Api, Ending, Reply, Request, ServerError, Tokens
+from ajar.engines.servers.api import Api, Content, Ending, Reply, Request, ServerError, Tokens
 from ajar.engines.servers.text import defused
 from ajar.engines.tools import Conversation, Round, ToolCall, compact, is_object
+from ajar.house.prompts.picture import Picture
 
 RESPONSE_BYTES = 4_000_000
 _ENDINGS: dict[str | None, Ending] = {"length": "cut", "content_filter": "filtered"}
@@ -105,7 +106,11 @@ class API(Api):
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         return httpx.AsyncClient(headers=headers, timeout=httpx.Timeout(None, connect=10))
 
-    def plain(self, messages: list[tuple[str, str]]) -> Request:
+    def shown(self, picture: Picture) -> Request:
+        url = f"data:{picture.media_type};base64,{picture.base64}"
+        return {"type": "image_url", "image_url": {"url": url}}
+
+    def plain(self, messages: Sequence[tuple[str, Content]]) -> Request:
         return {"messages": [{"role": role, "content": text} for role, text in messages]}
 
     def shaped(self, field: str, schema: Mapping[str, object]) -> Request:

@@ -52,11 +52,13 @@ class Transaction:
     async def run(self, sql: str, *values: object) -> None:
         await self.rows(sql, *values)
 
-    async def batches(self, sql: str, *values: object) -> AsyncIterator[list[sqlite3.Row]]:
+    async def batches(
+        self, sql: str, *values: object, size: int = 2000
+    ) -> AsyncIterator[list[sqlite3.Row]]:
         """For results too large to hold at once."""
         # Not closed by a `with`: one that is left early is finalised after the connection is gone.
         cursor = await self._connection.execute(sql, values)
-        while batch := list(await cursor.fetchmany(2000)):
+        while batch := list(await cursor.fetchmany(size)):
             yield batch
 
     @property

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Literal, Protocol
 
 from ajar.house.audit.record import HOUSE
+from ajar.house.prompts.picture import Picture
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.text import head
 
@@ -24,6 +25,8 @@ class Block:
     """Outside text is `quoted`. A run of `unordered` blocks is a list in which none is first."""
     from_member: bool = False
     """It holds a member's message, or was written with one in view."""
+    picture: Picture | None = None
+    """It follows the text, and is not stored with it."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.path, WritePath):
@@ -70,7 +73,11 @@ class CountsTokens(Protocol):
 
 
 def cost(engine: CountsTokens, *blocks: Block) -> int:
-    return sum(engine.count(f"{block}\n\n") for block in blocks)
+    return sum(engine.count(f"{block}\n\n") for block in blocks) + picture_tokens(*blocks)
+
+
+def picture_tokens(*blocks: Block) -> int:
+    return sum(block.picture.tokens for block in blocks if block.picture)
 
 
 def start_of(engine: CountsTokens, block: Block, tokens: int) -> Block:

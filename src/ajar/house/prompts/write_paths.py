@@ -33,9 +33,11 @@ class WritePath(Enum):
     OPENED = Verdict.OWN, "What a channel delivers in the turn after she asked for it."
     LETTER = (
         Verdict.OWN,
-        "A letter, after she opened her mailbox. Only the executive reads it.",
+        "A letter, after she opened her mailbox, with what small models make of its pictures and "
+        "voice notes. Only the executive reads it.",
         PRIVATE,
     )
+    PICTURE = Verdict.OWN, "An opened letter's picture, if the executive's model sees.", PRIVATE
     CORRESPONDENCE = (
         Verdict.OWN,
         "Earlier letters and replies, with the same sender and place.",

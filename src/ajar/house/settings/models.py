@@ -43,6 +43,8 @@ class ModelSettings(Section):
     """The server's name for the model. If it reports another, an alarm sounds."""
     key_env: str | None = Field(None, pattern=r"^[A-Za-z_]\w*$")
     """The variable that holds the server's key."""
+    sees: bool = Field(False, strict=True)
+    """As the executive, it is sent a letter's pictures. Else a small local model describes them."""
     timeout_seconds: Seconds = 600
     """For one call to a server."""
     input_price: Dollars | None = None
@@ -95,6 +97,8 @@ class ModelSettings(Section):
             raise ValueError("needs exactly one of repo, path and url")
         if self.api == "anthropic" and self.name is None:
             raise ValueError("needs the model's name")
+        if self.sees and not on_server:
+            raise ValueError("sees goes with a model on a server")
         if self.repo is None and (self.file or self.quantisation):
             raise ValueError("file and quantisation go with repo")
         if (self.input_price is None) != (self.output_price is None):
