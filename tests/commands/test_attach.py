@@ -3,6 +3,7 @@
 import pytest
 
 from ajar import AjarError, open_house
+from ajar.mailbox.files import LIMITS
 from tests.council.story import rows
 from tests.media import noise, red_circle, saved
 
@@ -43,12 +44,13 @@ async def test_files_are_known_by_what_they_hold_and_kept_in_a_backup(ajar, db, 
     ("attach", "told"),
     [
         (["talk.wav", "talk.wav"], "talk.wav: A letter may have at most 5 minutes"),
-        (["tree"] * 11, "at most 10 pictures"),
+        (["tree"] * 3, "at most 2 pictures"),
         ("missing.png", "no readable file at missing.png"),
         (".", "no readable file at"),
     ],
 )
-async def test_past_a_limit_nothing_is_stored(home, db, files, attach, told):
+async def test_past_a_limit_nothing_is_stored(home, db, files, attach, told, monkeypatch):
+    monkeypatch.setitem(LIMITS, "files", 2)
     async with open_house(home.folder) as house:
         with pytest.raises(AjarError, match=told):
             await house.send("Ada", "Look.", attach=attach)
