@@ -45,7 +45,8 @@ async def story(visit: Visit) -> Values:
     last = local(await tx.value(newest) or tx.now).date()
     day = _day_in(visit.text("day")) or last
     start, end = max(_midnight(day), visit.number("from")), _midnight(day + timedelta(1))
-    events, cut = [], end
+    events: list[dict[str, Any]] = []
+    cut = end
     for query, most in _EVENTS.items():
         rows = await tx.rows(f"{query} at >= ? AND at < ? ORDER BY 2 LIMIT ?", start, end, most)
         cut = min(cut, int(rows[-1]["at"]) + 1) if len(rows) == most else cut

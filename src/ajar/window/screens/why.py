@@ -1,6 +1,7 @@
 """Why: the prompts, outputs and record of one turn, cycle or wake, and where a phrase came from."""
 
 from dataclasses import replace
+from typing import Literal
 
 from ajar.house.audit import trace as tracing
 from ajar.house.audit import why as explaining
@@ -13,7 +14,8 @@ SIGHTINGS = 12
 
 async def why(visit: Visit) -> Values:
     tx = visit.tx
-    during = next((kind for kind in ("cycle", "wake") if visit.text(kind)), "turn")
+    during: Literal["turn", "cycle", "wake"]
+    during = "cycle" if visit.text("cycle") else "wake" if visit.text("wake") else "turn"
     newest = await tx.value(f"SELECT coalesce(max(id), 0) FROM {during}s")
     ended = await tx.value("SELECT id FROM turns WHERE outcome NOT NULL ORDER BY id DESC LIMIT 1")
     if visit.text("letter"):
