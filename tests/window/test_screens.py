@@ -2,12 +2,14 @@
 
 import pytest
 
+from ajar.council.turn.steering import steering_turn
 from ajar.house.audit import record, spend
 from ajar.house.audit.outcomes import Fault
 from ajar.mailbox import shelf
 from ajar.senses import kept
 from ajar.senses.powerline.channel import Taken
 from ajar.window.screens import search, story
+from benchmarks.old_house import Instant
 from simulation.scripted import make_nova, write
 from tests.pages.houses import Feed, cycle, live, overrule
 from tests.window.visiting import ROUGH, live_roughly
@@ -58,6 +60,16 @@ async def test_a_letter_shows_its_wait_and_leads_to_the_turn_that_read_it(window
     assert ("div", {"class": "block own by-letter"}) in why.tags
     assert "First it came from Ada (letter 1)" in await window.text("trace?phrase=zqquinces")
     assert "Nothing holds those words" in await window.text("search?q=zqquinces")
+
+
+async def test_now_shows_her_guide_as_she_saw_it_and_the_dials_odds(window, her_db, home):
+    nova = make_nova(her_db, home, Instant(lambda _: "I want the news."), Feed(text="Tides (low): out."))
+    nova.executive.move = "OPEN headlines"
+    await steering_turn(nova)
+    now = await window.read("now")
+    assert "headlines “Tides (low): out.”" in now.text and "mailbox empty." in now.text
+    assert "Which move? OPEN headlines 81%" in now.text
+    assert now.tags.count(("div", {"class": "lit"})) == 1
 
 
 async def test_a_silence_shows_its_second_look(window, nova):

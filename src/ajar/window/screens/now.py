@@ -86,6 +86,6 @@ async def _steering(visit: Visit, made: list[Call]) -> Values:
 
 def _parts(line: str) -> tuple[str, str, bool]:
     """Its name, what it says but for the channel's description, and whether that is on offer."""
-    found = re.fullmatch(r"- (.+?)(?: \((.*?)\))?(?:: (.*))?", line, re.DOTALL)
+    found = re.fullmatch(r"(?:- )?(.+?)(?: \((.*?)\))?(?:: (.*))?", line, re.DOTALL)
     name, about, told = found.groups("") if found else ("", "", line)
     return name, told or about, bool(about and told) and not told.startswith(("empty.", "broken."))
