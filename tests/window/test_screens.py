@@ -63,7 +63,9 @@ async def test_a_letter_shows_its_wait_and_leads_to_the_turn_that_read_it(window
 
 
 async def test_now_shows_her_guide_as_she_saw_it_and_the_dials_odds(window, her_db, home):
-    nova = make_nova(her_db, home, Instant(lambda _: "I want the news."), Feed(text="Tides (low): out."))
+    nova = make_nova(
+        her_db, home, Instant(lambda _: "I want the news."), Feed(text="Tides (low): out.")
+    )
     nova.executive.move = "OPEN headlines"
     await steering_turn(nova)
     now = await window.read("now")

@@ -43,6 +43,7 @@ async def pulse(visit: Visit) -> Values:
 
 async def now(visit: Visit) -> Values:
     tx, beat = visit.tx, await pulse(visit)
+    asked = await _open_calls(visit) if beat["running"] else []
     cycle = await tx.row("SELECT id, at, outcome FROM cycles ORDER BY id DESC LIMIT 1")
     made = await calls.during(tx, Occasion("cycle", cycle["id"])) if cycle else []
     last = await tx.value("SELECT id FROM turns WHERE outcome IS NOT NULL ORDER BY id DESC LIMIT 1")
@@ -54,7 +55,8 @@ async def now(visit: Visit) -> Values:
         "alarms": await alarms.sounding(tx),
         "cards": len(await cards.waiting(tx)),
         "seed": await seed.current(tx, visit.settings),
-        "asked": await _open_calls(visit) if beat["running"] else [],
+        "asked": asked,
+        "floor": _floor(asked, made),
         "cycle": cycle,
         "seats": story.speeches(made),
         "answered": next(iter(await cycles.answered(tx, 1)), None),
@@ -70,6 +72,13 @@ async def _open_calls(visit: Visit) -> list[sqlite3.Row]:
         "SELECT id, during, number, seat, purpose, subject FROM calls"
         " WHERE outcome IS NULL ORDER BY id"
     )
+
+
+def _floor(asked: list[sqlite3.Row], made: list[Call]) -> list[sqlite3.Row | Call]:
+    """Whoever is speaking. A seat that has ended keeps its place until its whole stage has."""
+    stages = {call["purpose"] for call in asked}
+    floor: dict[int, sqlite3.Row | Call] = {c.id: c for c in made if c.purpose in stages}
+    return list((floor | {call["id"]: call for call in asked}).values())
 
 
 async def _steering(visit: Visit, made: list[Call]) -> Values:
