@@ -14,13 +14,15 @@ from ajar.senses.library import index, search
 from ajar.senses.library.channel import Library
 from ajar.senses.library.shelf import Shelf
 
-LOOK_SECONDS = 15
+LOOK_SECONDS, START_SECONDS = 15, 30
 REST = 4
 """After encoding, it rests so many times as long."""
 
 
 async def channels(house: Context) -> list[Channel]:
-    return [Library(Shelf(house.home), house.db, encoder.encode)]
+    shelf = Shelf(house.home)
+    await shelf.catch_up(START_SECONDS)
+    return [Library(shelf, house.db, encoder.encode)]
 
 
 def tasks(house: Running) -> dict[str, Task]:
@@ -41,7 +43,7 @@ def checks(home: Home, settings: Settings) -> dict[str, Check]:
     shelf = Shelf(home)
 
     async def check() -> str:
-        await shelf.catch_up(LOOK_SECONDS)
+        await shelf.catch_up(START_SECONDS)
         books, waiting = await shelf.ask(index.books), await shelf.waiting()
         told = f"{counted(len(books), 'book')} on the shelf"
         if waiting:

@@ -14,6 +14,7 @@ from ajar.senses.library import channel, index, search
 from ajar.senses.library import shelf as shelving
 from ajar.senses.library.channel import Library
 from ajar.senses.library.shelf import Shelf
+from ajar.startup.run import Plan, run_house
 from simulation.books import epub, pdf
 from simulation.scripted import make_nova, play, stored_prompts
 from tests.residents.living import plant, settled, woken
@@ -192,3 +193,12 @@ async def test_a_resident_searches_it_only_if_it_is_among_her_folders(home, db):
     await woken(sage, use("search_library", query="tides"), "Twice a day.")
     (*_, (_, prompt)) = await stored_prompts(db)
     assert "> tides:\n> The tide rises twice a day" in prompt and "queen" not in prompt
+
+
+async def test_a_new_house_has_its_books_from_her_first_turn(home, script, model_server):
+    home.settings_file.write_text(model_server.toml())
+    plant(home, BOOKS)
+    script.thinks("Why do bees swarm?")
+    script.will("OPEN library")
+    await run_house(home, Plan(turns=2, wait=False))
+    assert any("when the old queen leaves" in prompt for prompt in script.prompts)
