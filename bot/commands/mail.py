@@ -36,7 +36,8 @@ async def letter(
         language=of_caller(interaction),
     )
     if file is not None:
-        incoming = await enclose(bot.settings, incoming, [text, attachments.attached(bot, file)])
+        upload = attachments.last_try(attachments.attached(bot, file))
+        incoming = await enclose(bot.settings, incoming, [text, upload])
     async with bot.db.write() as tx:
         verdict = await intake.receive(tx, bot.settings, incoming)
     if isinstance(verdict, intake.TurnedAway):

@@ -22,3 +22,15 @@ def at_address(bot: Bot, name: str, size: int, url: str, content_type: str | Non
             return None
 
     return Upload(name, size, read, url.partition("?")[0], content_type)
+
+
+def last_try(upload: Upload) -> Upload:
+    """For a letter that can wait no longer: if Discord fails again, the file counts as gone."""
+
+    async def read() -> bytes | None:
+        try:
+            return await upload.read()
+        except discord.HTTPException:
+            return None
+
+    return replace(upload, read=read)

@@ -124,6 +124,9 @@ class Backlog:
             self._resting.add(rank)
             heapq.heappush(self._retries, (self._clock.elapsed() + self._backoff.wait(rank), rank))
 
+    def is_overdue(self, message: discord.Message) -> bool:
+        return self._backoff.is_longest(_rank(Arrived(message.id, message)))
+
     @property
     def handled(self) -> int:
         """The id up to which nothing is outstanding, or 0 while anything is."""

@@ -57,6 +57,8 @@ async def whole(bot: Bot, message: discord.Message, *, quotations: bool = True) 
 
     texts = iter(await markup.spelt(bot, message, [p for p in seen if isinstance(p, str)]))
     parts = [next(texts).strip("\n") if isinstance(part, str) else part for part in seen]
+    if bot.backlog.is_overdue(message):
+        parts = [part if isinstance(part, str) else attachments.last_try(part) for part in parts]
     async with bot.db.read() as tx:
         taken = quotations and not await intake.is_blocked(tx, letter.sender_id)
         known = await files.of_message(tx, letter.key) if taken else None

@@ -32,26 +32,18 @@ async def unseal(nova: Nova, letter: Letter, before: Sequence[Unsealed]) -> Unse
         waiting = await files.without_words(tx, letter.id)
     room = _tokens(nova) // LEAST_TOKENS - sum(len(one.pictures) for one in before)
     seen = [id_ for id_, file in waiting.items() if file.seconds is None][:room]
-    unread: list[Unread] = []
     broken: set[Reader] = set()
     for id_, file in waiting.items():
-        reader = DESCRIBER if file.seconds is None else TRANSCRIBER
-        words = None if id_ in seen else await _words(nova, reader, file, broken)
-        if failed := words is None and id_ not in seen:
-            words = _FAILED.format(label=file.label, name=file.name)
-            unread.append(Unread(file.name, "failed"))
+        words, failed = (None, False) if id_ in seen else await _words(nova, file, broken)
         async with nova.db.write() as tx:
-            if not await files.keep_words(tx, id_, words, failed=failed):
-                break  # the letter was changed or withdrawn meanwhile
-    else:
-        async with (nova.db.write if unread else nova.db.read)() as tx:
-            unsealed = await reading.unseal(tx, letter)
-            if unsealed and unread and letter.address:
-                told = files.notice(letter.language, unread)
-                key = f"unread:{letter.id}:opened"
-                await outbox.queue(tx, key, "notice", record.HOUSE, letter.address, told)
-        return unsealed and replace(unsealed, pictures=tuple(waiting[id_] for id_ in seen))
-    return await unseal(nova, letter, before)
+            still_there = await files.keep_words(tx, id_, words, failed=failed)
+        if not still_there:  # the letter was edited or withdrawn meanwhile
+            return await unseal(nova, letter, before)
+    if broken:
+        await _tell_sender(nova, letter)
+    async with nova.db.read() as tx:
+        unsealed = await reading.unseal(tx, letter)
+    return unsealed and replace(unsealed, pictures=tuple(waiting[id_] for id_ in seen))
 
 
 async def pictures(nova: Nova, together: Sequence[Unsealed]) -> list[Block]:
@@ -76,20 +68,29 @@ def _tokens(nova: Nova) -> int:
     return nova.executive.context // 4 if nova.seats[EXECUTIVE].settings.sees else 0
 
 
-async def _words(nova: Nova, reader: Reader, file: File, broken: set[Reader]) -> str | None:
-    """None if the model fails, which is then `broken` for the rest of the letter."""
-    if reader in broken:
-        return None
-    try:
-        words = await reader.read(file.data)
-    except AjarError as error:
-        broken.add(reader)
-        async with nova.db.write() as tx:
-            await alarms.sound(
-                tx, f"reader:{reader.module}", f"A letter's file went unread. {error}"
-            )
-        return None
+async def _words(nova: Nova, file: File, broken: set[Reader]) -> tuple[str, bool]:
+    """What she is told, and whether its model failed. One that is `broken` is not tried again."""
+    reader = DESCRIBER if file.seconds is None else TRANSCRIBER
+    cause = f"reader:{reader.module}"
+    if reader not in broken:
+        try:
+            words = await reader.read(file.data)
+        except AjarError as error:
+            broken.add(reader)
+            async with nova.db.write() as tx:
+                await alarms.sound(tx, cause, f"A letter's file went unread. {error}")
+        else:
+            async with nova.db.write() as tx:
+                await alarms.clear(tx, cause)
+            told = _TOLD[reader] if words else _NOTHING
+            return told.format(label=file.label, model=reader.name, words=words), False
+    return _FAILED.format(label=file.label, name=file.name), True
+
+
+async def _tell_sender(nova: Nova, letter: Letter) -> None:
     async with nova.db.write() as tx:
-        await alarms.clear(tx, f"reader:{reader.module}")
-    told = _TOLD[reader] if words else _NOTHING
-    return told.format(label=file.label, model=reader.name, words=words)
+        names = (await files.failed_names(tx)).get(letter.id, [])
+        told = files.notice(letter.language, (Unread(name, "failed") for name in names))
+        if letter.address:
+            key = f"unread:{letter.id}:opened"
+            await outbox.queue(tx, key, "notice", record.HOUSE, letter.address, told)

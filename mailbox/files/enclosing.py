@@ -1,5 +1,6 @@
 """Fetches a letter's files as it arrives, at any door. No model looks at them here."""
 
+import logging
 from collections.abc import Sequence
 
 from ajar.house.apart import apart
@@ -11,6 +12,8 @@ from ajar.house.text import counted, one_line
 from ajar.mailbox.files import LIMITS, File, Unread
 from ajar.mailbox.files.uploads import Upload
 from ajar.mailbox.intake import Incoming
+
+log = logging.getLogger(__name__)
 
 LONG_PASTE = "message.txt"
 """What Discord makes of a text that is too long for a message."""
@@ -51,7 +54,7 @@ async def enclose(
         copy = "unknown" if known is None else await _copy(part, data, files, known)
         if isinstance(copy, str):
             unread.append(Unread(name, copy))
-            why = "" if copy == "unknown" else unread[-1].reason(ENGLISH)
+            why = unread[-1].reason(ENGLISH) if unread[-1].past_a_limit else ""
             paragraphs.append(unreadable(f"Attachment {name}", part.description, why))
         else:
             files.append(file := File(len(files) + 1, name, part.source, *copy))
@@ -90,6 +93,7 @@ async def _copy(
         copy: tuple[float | None, bytes] | str = await apart(
             "Copying", f"{__package__}.copying:copy_of", data, seconds_left, seconds=COPY_SECONDS
         )
-    except AjarError:
+    except AjarError as error:
+        log.debug("A letter's file is not readable. %s", error)
         return "unknown"
     return copy

@@ -73,3 +73,15 @@ async def test_a_picture_that_is_no_letter_is_not_fetched(guild, online, ada, se
     guild.say(ada, "For the room.", guild.shared, files=[PICTURE])
     await settled()
     assert fetches(guild) == 0
+
+
+async def test_a_file_that_discord_keeps_failing_to_give_holds_up_no_letter(
+    guild, online, ada, sealed
+):
+    guild.fail("GET /attachments/.*", 503, times=1000)
+    await guild.command(ada, "letter", text="Look.", file=PICTURE)
+    message = guild.say(ada, "Here.", files=[PICTURE])
+    assert [body.partition("\n\n")[2] for body in await sealed()] == [
+        "[Attachment tree.png: not readable]"
+    ] * 2
+    assert "Send it again" in (await guild.replies_to(message))[-1].content

@@ -25,7 +25,7 @@ def files(tmp_path, monkeypatch):
 
 async def test_files_are_known_by_what_they_hold_and_kept_in_a_backup(ajar, db, files):
     attached = [f"--attach={name}" for name in ("tree", "memo.webm", "notes.txt", "cut.png")]
-    done = ajar("send", "--from", "Ada", *attached, "")
+    done = ajar("send", "--from", "Ada", *attached)
     assert done.returncode == 0 and done.err.startswith("`cut.png` could not be read.")
     assert await rows(db, BODY) == [
         (

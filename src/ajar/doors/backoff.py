@@ -33,6 +33,10 @@ class Backoff:
         failed_at, pause = self._failing[key]
         return max(failed_at + pause - self._clock.elapsed(), 0)
 
+    def is_longest(self, key: Hashable) -> bool:
+        """It has failed for two minutes or more."""
+        return key in self._failing and self._failing[key][1] == LONGEST_PAUSE
+
     def failed(self, key: Hashable, error: Exception) -> None:
         bug = None if isinstance(error, self._foreseen) else error
         if not self._failing or (bug and key not in self._failing):

@@ -49,7 +49,7 @@ def fetch(model: ModelSettings, *, convert: bool = True) -> Path:
     """
     repo, target = str(model.repo), cached_file(model)
     if not target.exists():
-        with _fetching(repo):
+        with fetching(repo):
             if not target.exists():
                 _fetch(repo, model, target, convert)
     return target.resolve()
@@ -57,12 +57,12 @@ def fetch(model: ModelSettings, *, convert: bool = True) -> Path:
 
 def fetch_files(repo: str, names: list[str]) -> None:
     """Puts these files, as they are and in this order, in the repository's cache folder."""
-    with _fetching(repo):
+    with fetching(repo):
         _download(repo, names, cache_folder(repo), converts=False)
 
 
 @contextmanager
-def _fetching(repo: str) -> Iterator[None]:
+def fetching(repo: str) -> Iterator[None]:
     """Lets one process fetch at a time, and explains a failure."""
     from huggingface_hub.errors import HfHubHTTPError  # slow to import
 

@@ -17,8 +17,10 @@ app = typer.Typer()
 
 @command(app)
 async def send(
-    text: Annotated[str, typer.Argument(help="The letter, or - to read standard input.")],
     sender: Annotated[str, typer.Option("--from", help="The name on the envelope.")],
+    text: Annotated[
+        str | None, typer.Argument(help="The letter, or - to read standard input.")
+    ] = None,
     is_open: Annotated[
         bool, typer.Option("--open", help="Let her council hear it, once she has read it.")
     ] = False,
@@ -29,12 +31,16 @@ async def send(
     as_json: Json = False,
 ) -> None:
     """Store a sealed letter."""
+    if text is None and not attach:
+        raise UsageError("A letter needs its TEXT, or a file after --attach.")
     async with opened() as (home, settings, db):
         if text == "-":
             text = _standard_input(settings.mail.max_characters)
         with warnings.catch_warnings(record=True) as unread:
             warnings.simplefilter("always", UserWarning)
-            letter = await House(home, db).send(sender, text, open=is_open, attach=attach or ())
+            letter = await House(home, db).send(
+                sender, text or "", open=is_open, attach=attach or ()
+            )
     for warning in unread:
         print(warning.message, file=sys.stderr)
     if as_json:

@@ -13,7 +13,7 @@ from ajar.house.errors import AjarError
 
 log = logging.getLogger(__name__)
 
-FETCH_SECONDS = 1800
+FETCH_SECONDS = 3600
 READ_SECONDS = 600
 
 

@@ -7,7 +7,7 @@ import re
 import numpy as np
 from PIL import Image
 
-from ajar.engines.fetching import fetch_files
+from ajar.engines.fetching import fetch_files, fetching
 from ajar.engines.network import Network, Vectors
 from ajar.engines.perception import DESCRIBER
 from ajar.house.errors import AjarError
@@ -26,7 +26,9 @@ def fetch() -> None:
 
     names = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
     fetch_files(DESCRIBER.repo, names)
-    convert(DESCRIBER.folder, DESCRIBER.folder / DESCRIBER.last_file, "Q8_0")
+    with fetching(DESCRIBER.repo):
+        if not DESCRIBER.is_here:  # another house may have been first
+            convert(DESCRIBER.folder, DESCRIBER.folder / DESCRIBER.last_file, "Q8_0")
 
 
 def read(data: bytes) -> str:

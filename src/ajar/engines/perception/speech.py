@@ -23,6 +23,7 @@ MOST_TOKENS = 440
 SILENT = 0.6
 """Past this probability of no speech, what it writes is made up: "Thanks for watching"."""
 _LOOP = re.compile(r"(.{1,100}?)\1{7,}", re.DOTALL)
+"""On music or noise it may repeat itself until it is stopped."""
 
 # The vocabulary spells each byte as a printable character.
 _PLAIN = [*range(33, 127), *range(161, 173), *range(174, 256)]

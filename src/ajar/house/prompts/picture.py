@@ -25,8 +25,8 @@ class Picture:
         kind, needed = str(image.format), image.width * image.height // PIXELS_A_TOKEN
         if needed > tokens:
             scale = (tokens / needed) ** 0.5
-            image = image.resize((int(image.width * scale), int(image.height * scale)))
-            image.save(smaller := io.BytesIO(), kind, quality=88)
+            size = int(image.width * scale), int(image.height * scale)
+            image.resize(size).save(smaller := io.BytesIO(), kind, quality=88)
             data = smaller.getvalue()
         cost = max(min(needed, tokens), LEAST_TOKENS)
         return cls(f"image/{kind.lower()}", base64.b64encode(data).decode(), cost)
