@@ -21,6 +21,8 @@ from ajar.house.settings import Settings
 from ajar.house.settings.council import language_name
 
 AS_SET = Sampling()
+COOLER = Sampling(warmer=-0.4)
+"""For what members read, where an invention does most harm."""
 WHO_SHE_IS = ("nova", "council", "correspondent")
 """The templates that `[council] about` follows, whoever wrote them."""
 IN_HER_LANGUAGE = ("think", "roles/", "next_seed", "transmit", "diary")

@@ -37,7 +37,7 @@ class Gossip(ModelServer):
         said = self.says(text)
         message = {"content": said}
         if shape := request.get("response_format"):
-            ((field, schema),) = shape["json_schema"]["schema"]["properties"].items()
+            *_, (field, schema) = shape["json_schema"]["schema"]["properties"].items()
             wanted = [*self.wants, self.random.choice(self.idly), schema["enum"][0]]
             message["content"] = json.dumps({field: next(m for m in wanted if m in schema["enum"])})
         elif "tools" in request:

@@ -8,7 +8,7 @@ from ajar.council import seed, wire
 from ajar.council.cycle import cycles
 from ajar.council.cycle.cycles import Answered
 from ajar.council.diary import asking
-from ajar.council.nova import AS_SET, Nova
+from ajar.council.nova import AS_SET, COOLER, Nova
 from ajar.council.oversight import figures, refusals
 from ajar.council.seats import (
     EXECUTIVE,
@@ -79,7 +79,7 @@ async def deep_cycle(nova: Nova, between_stages: Callable[[], Awaitable[None]]) 
         seeds = Sampling(unlike=(brief.seed.text, *(earlier.seed for earlier in brief.earlier)))
         await ask(EXECUTIVE, Purpose.SEED, _seed_prompt(nova, asked, words), seeds)
         if page := await asking.question(nova, words):
-            await ask(EXECUTIVE, Purpose.DIARY, page)
+            await ask(EXECUTIVE, Purpose.DIARY, page, COOLER)
     await end_cycle(nova, cycle.number)
     return cycle.number
 

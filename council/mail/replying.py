@@ -6,12 +6,11 @@ from dataclasses import replace
 
 from ajar.council.mail import looking
 from ajar.council.mail.prompting import framed, reply_prompt
-from ajar.council.nova import Nova
+from ajar.council.nova import COOLER, Nova
 from ajar.council.oversight import consent, refusals
 from ajar.council.seats import EXECUTIVE
 from ajar.council.turn import opened
 from ajar.council.turn.moves import MAILBOX, Move
-from ajar.engines.engine import Sampling
 from ajar.engines.fitting import NOTE_TOKENS, room_beside, shared
 from ajar.house.audit import calls
 from ajar.house.audit.calls import Call, Occasion, Question, StoredBlock
@@ -27,7 +26,6 @@ from ajar.mailbox.letter import Letter
 from ajar.mailbox.reading import Unsealed
 
 LETTERS_AT_ONCE = {"OPEN": 3, "SKIP": 1}
-COOLER = Sampling(warmer=-0.4)
 
 
 async def read_mail(nova: Nova, turn: Occasion, move: Move) -> tuple[list[Block], str | None]:

@@ -175,6 +175,15 @@ async def test_it_speaks_and_finds_the_prompt_cached_the_next_time(engine):
     assert first.provenance["adapter"] is None
 
 
+async def test_an_answer_does_not_begin_with_the_houses_mark_for_a_quotation(engine):
+    said = [(user(block(word)), assistant(block(f"> {word}"))) for word in ("one", "two", "three")]
+    prompt = (*sum(said, ()), *ask("four"))
+    engine.context = len(engine.chat.steps(prompt)) + 3
+    assert (await engine.generate(engine.chat.steps(prompt), Dice(0.0))).raw.startswith(">")
+    answer = await engine.speak(prompt, Sampling())
+    assert ">" not in answer.raw[:2] and answer.provenance["sampling"]["not_first"] == ">"
+
+
 async def test_options_are_weighed_by_the_model_and_not_by_their_order(engine):
     prompt = (*ask("What is the capital of France?"), assistant(block("The capital of France is")))
     cities = ["Rome", "Paris", "Port Louis", "Port Moresby"]

@@ -150,7 +150,7 @@ async def test_the_same_words_from_another_sender_and_in_her_seed_stay(home, db,
     await forget(home, db, "terminal:Ada")
     (adas, her_prompt), (bobs, his_prompt) = (await stored_prompts(db, 2))[:2]
     assert (adas.raw, bobs.raw) == ("[erased]", "Thank you.")
-    assert words not in her_prompt and words in his_prompt
+    assert (her_prompt.count(words), his_prompt.count(words)) == (1, 2), "once as her seed"
     async with db.read() as tx:
         assert (await seed.current(tx, nova.settings)).text == words
 

@@ -46,7 +46,8 @@ class LlamaEngine:
             return steps
         warmth = round(max(self._model.temperature + sampling.warmer, 0), 2)
         unlike = tuple(self.weights.plain(text) for text in sampling.unlike)
-        dice = Dice(warmth, sampling.presence_penalty, unlike=unlike)
+        # After so many quoted blocks, a small model would set its own words out as a quotation.
+        dice = Dice(warmth, sampling.presence_penalty, unlike=unlike, not_first=">")
         dice = _CLAUSE if sampling.one_clause else dice
         return await self.generate(steps, dice, self._start_of(prompt, steps))
 

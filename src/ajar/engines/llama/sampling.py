@@ -37,6 +37,8 @@ class Dice:
     """In GBNF, starting at `root`."""
     unlike: Sequence[Sequence[int]] = ()
     """Earlier texts that `DRY` takes as already said."""
+    not_first: str | None = None
+    """A sign with which the answer cannot begin."""
 
     def described(self) -> dict[str, object]:
         settings = asdict(self) | {"unlike": None, "dry": DRY if self.unlike else None}
@@ -70,10 +72,14 @@ class Sampler:
             if not self._grammar:
                 llama_cpp.llama_sampler_free(self._chain)
                 raise AjarError("llama.cpp could not read the grammar")
+        barred = (dice.not_first, f" {dice.not_first}") if dice.not_first and not so_far else ()
+        self._barred = [tokens[0] for tokens in map(weights.plain, barred) if len(tokens) == 1]
         for token in so_far:
             self._accept(token)
 
     def draw(self, cache: Cache, strand: Strand, back: int = 0) -> int:
+        if self._barred:
+            cache.logits(strand, back)[self._barred], self._barred = -np.inf, []
         if self._grammar is None:
             row = strand.row - back
             return int(llama_cpp.llama_sampler_sample(self._chain, cache.context, row))

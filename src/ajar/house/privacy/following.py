@@ -160,7 +160,7 @@ async def _labelled(tx: Transaction, names: Collection[str]) -> dict[int, str]:
 
 
 async def _holding_name(tx: Transaction, name: str) -> list[sqlite3.Row] | None:
-    """None if the house's own wording has it, as it has "you" and her name."""
+    """None if the house's own wording has it spelt so, as it has "you" and her name."""
     alone, rows = re.compile(standing_alone(name), re.IGNORECASE), []
     # The index cannot find an emoji, or a name inside a sentence in Chinese.
     forms = list(spellings(name) | (set() if name.isascii() else {name.lower(), name.upper()}))
@@ -174,7 +174,7 @@ async def _holding_name(tx: Transaction, name: str) -> list[sqlite3.Row] | None:
             *forms,
         ):
             rows += [row for row in batch if alone.search(row["text"])]
-        if wording and rows:
+        if wording and any(re.search(standing_alone(name), row["text"]) for row in rows):
             return None
     return rows
 

@@ -70,7 +70,14 @@ class WritePath(Enum):
         Verdict.GREY,
         "On a local model, phrases of her last thoughts, seeds or conclusion are made less likely.",
     )
-    REPLY_SAMPLING = Verdict.CONTAINER, "A lower temperature for replies, so that she invents less."
+    NO_QUOTE_MARK = (
+        Verdict.CONTAINER,
+        "A local model cannot begin an answer with >, the house's own mark for a quotation.",
+    )
+    REPLY_SAMPLING = (
+        Verdict.CONTAINER,
+        "A lower temperature for replies and diary pages, so that she invents less.",
+    )
     TIME = Verdict.GREY, "The date and time, and a letter's age, when she replies to it."
     SAMPLING = Verdict.GREY, "The model and the sampling settings that the operator chose."
     ROLE = Verdict.GREY, "The role prompts, with what the operator set as `about` and `language`."
