@@ -167,6 +167,7 @@ async def install(extras: list[str], *, llama: bool, model: bool) -> None:
         tasks += map(asyncio.create_task, jobs)
         await asyncio.gather(*tasks[1:])
         if compiles:
+            doing["llama.cpp"] = "installing"
             await run("llama.cpp", *INSTALL, *(WORK / version / "wheel").glob("*.whl"))
             shutil.rmtree(WORK)
     finally:
