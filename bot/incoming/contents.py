@@ -86,10 +86,8 @@ async def _quoted(bot: Bot, message: discord.Message) -> Quotation | None:
         sealed = await intake.earlier_verdict(tx, identifier(other.id))
         if sealed or await intake.is_blocked(tx, sender_id(other)):
             return None
-    text, name = (
-        await as_quoted(bot, other),
-        one_line(other.author.display_name, intake.NAME_CHARACTERS),
-    )
+    text = await as_quoted(bot, other)
+    name = one_line(other.author.display_name, intake.NAME_CHARACTERS)
     return Quotation(identifier(other.id), sender_id(other), name, text) if text else None
 
 
