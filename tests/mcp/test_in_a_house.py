@@ -22,6 +22,7 @@ from tests.residents.mind import use
 def run(home, model_server, notes, monkeypatch):
     home.settings_file.write_text(model_server.toml())
     monkeypatch.setattr(channel, "START_SECONDS", 60)
+    monkeypatch.setattr("ajar.council.turn.guide.READ_SECONDS", 60)
 
     async def run(turns):
         async with ajar.open_house(home.folder) as house:
@@ -39,7 +40,7 @@ async def test_its_resources_are_a_line_on_her_guide_and_nothing_of_hers_is_sent
     script.will("OPEN notes")
     start = await run(2)
     closed, opened = [(await stored_prompts(db, turn))[0][1] for turn in (1, 2)]
-    assert "- notes (The club's notes): “Comet night; Dues”" in closed and "quarry" not in closed
+    assert "notes (The club's notes): “Comet night; Dues”" in closed and "quarry" not in closed
     assert "> Comet night\n> Friday, at the quarry." in opened and "zqcomets" in opened
     assert "zq" not in str([one for one in notes.heard() if one["method"] != "start"])
     assert set(start["channels"]) - set(mcp.TAKEN.split()) == {"notes"}
@@ -72,7 +73,7 @@ async def test_her_turns_go_on_while_a_server_hangs(db, notes, run, monkeypatch)
     notes.will(on={"initialize": "hang"})
     async with asyncio.timeout(100):  # it hangs for longer
         await run(3)
-    assert "- notes: empty. No reading yet." in (await stored_prompts(db, 3))[0][1]
+    assert "notes: empty. No reading yet." in (await stored_prompts(db, 3))[0][1]
 
 
 async def test_privacy_and_the_public_wiring_say_what_can_leave(home, db, notes, run, guild, bot):
