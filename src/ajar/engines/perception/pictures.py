@@ -33,12 +33,12 @@ def fetch() -> None:
 
 def read(data: bytes) -> str:
     """The first paragraph's whole sentences, each once. The further it goes, the more it errs."""
-    written = " ".join(_write(see(data)).strip().partition("\n\n")[0].split())
+    written = " ".join(_write(_see(data)).strip().partition("\n\n")[0].split())
     sentences = re.findall(r"\S.*?[.!?][\"'”]?(?= |$)", written)
     return " ".join(dict.fromkeys(sentences)) or written
 
 
-def see(data: bytes) -> Vectors:
+def _see(data: bytes) -> Vectors:
     """The picture as 64 tokens' embeddings."""
     net, across = Network(DESCRIBER.folder / "model.safetensors", epsilon=1e-6), SIDE // PATCH
     square = Image.open(io.BytesIO(data)).resize((SIDE, SIDE), Image.Resampling.LANCZOS)

@@ -36,11 +36,10 @@ def fetch() -> None:
 
 
 def read(data: bytes) -> str:
-    net = Network(TRANSCRIBER.folder / TRANSCRIBER.last_file, epsilon=1e-5)
     pieces = {token: piece for piece, token in _json("vocab").items()}
     said = []
     for sound in _windows(_samples(data)):
-        spelt = "".join(pieces[token] for token in _write(net, hear(net, sound)))
+        spelt = "".join(pieces[token] for token in _write(_network(), _hear(_network(), sound)))
         text = spelt.translate(_BYTES).encode("latin-1").decode(errors="replace")
         said.append(_LOOP.sub(lambda loop: f"{loop[1]} […]" if loop[0][80:] else loop[0], text))
     return " ".join(" ".join(said).split())
@@ -63,7 +62,7 @@ def _windows(sound: Vectors) -> Iterator[Vectors]:
     yield sound
 
 
-def hear(net: Network, sound: Vectors) -> Vectors:
+def _hear(net: Network, sound: Vectors) -> Vectors:
     padded = np.pad(np.pad(sound, (0, WINDOW - len(sound))), FRAME // 2, "reflect")
     frames = sliding_window_view(padded, FRAME)[:-1:HOP] * np.hanning(FRAME + 1)[:-1]
     filters = np.array(_json("preprocessor_config")["mel_filters"])
@@ -112,6 +111,11 @@ def _write(net: Network, heard: Vectors) -> list[int]:
         scores[config["suppress_tokens"] + ([] if said[1:] else [END])] = -np.inf
         said.append(int(scores[: END + 1].argmax()))
     return [token for token in said if token < END]
+
+
+def _network() -> Network:
+    """Mapped anew for each half, so that the two are never in memory together."""
+    return Network(TRANSCRIBER.folder / TRANSCRIBER.last_file, epsilon=1e-5)
 
 
 def _layers(half: str) -> list[str]:
