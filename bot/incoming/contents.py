@@ -18,6 +18,8 @@ from ajar.mailbox.files.uploads import Upload
 from ajar.mailbox.intake import Incoming
 from ajar.mailbox.quotations import CHARACTERS, Quotation
 
+_WITHHELD = "[In reply to another member's message, which you may not see]"
+
 Piece = discord.Message | discord.MessageSnapshot
 
 
@@ -68,6 +70,8 @@ async def whole(bot: Bot, message: discord.Message, *, quotations: bool = True) 
     body = letter.body
     if not (body or message.content or message.guild is None or bot.intents.message_content):
         return letter.but(objection=say(letter.language, "letter.hidden"))
+    if isinstance(quoted, str):
+        return letter.but(body=f"{body}\n\n{quoted}".lstrip())
     return letter.but(body=body or ("[Only a mention]" if quoted else ""), quoted=quoted)
 
 
@@ -77,15 +81,15 @@ async def as_quoted(bot: Bot, message: discord.Message) -> str:
     return one_line(" ".join(await markup.spelt(bot, message, shown)), CHARACTERS)
 
 
-async def _quoted(bot: Bot, message: discord.Message) -> Quotation | None:
-    """The message that Discord shows above a reply, unless it is a letter or the bot's own."""
+async def _quoted(bot: Bot, message: discord.Message) -> Quotation | str | None:
+    """The message that Discord shows above a reply, or a line that says why she cannot have it."""
     other = message.reference and message.reference.resolved
     if not isinstance(other, discord.Message) or other.author.id == bot.user_id:
         return None
     async with bot.db.read() as tx:
         sealed = await intake.earlier_verdict(tx, identifier(other.id))
         if sealed or await intake.is_blocked(tx, sender_id(other)):
-            return None
+            return None if sender_id(other) == sender_id(message) else _WITHHELD
     text = await as_quoted(bot, other)
     name = one_line(other.author.display_name, intake.NAME_CHARACTERS)
     return Quotation(identifier(other.id), sender_id(other), name, text) if text else None

@@ -92,11 +92,11 @@ async def test_a_reply_brings_the_message_as_last_edited_but_never_a_letter_or_a
     guild.say(ada, "Is this true?", reply_to=letter)
     await sealed()
     guild.edit(talk, CLAIM)
-    assert await sealed() == ["zqhis", "[Only a mention]", "Is this true?"]
+    assert (await sealed())[:2] == ["zqhis", "[Only a mention]"]
     await play(her, "OPEN mailbox", "PASS")
     _his, first, second = await asked(her.db, "reply")
     assert first.by("quoted_message") == [CLAIM] and "Ben" not in first.text
-    assert "zq" not in second.text
+    assert "zq" not in second.text and "which you may not see" in second.text
     (file,) = (await guild.command(ben, "privacy")).messages[-1].files.values()
     assert CLAIM.encode() in file.data
 
