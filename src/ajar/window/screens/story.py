@@ -33,8 +33,9 @@ _EVENTS = {
     " FROM diary WHERE page NOT NULL AND": 150,
     "SELECT 'wake' AS kind, id, at, resident, ending, text, posted_mark,"
     " (SELECT group_concat(DISTINCT tool) FROM tool_steps WHERE wake = wakes.id) AS tools,"
-    " (SELECT group_concat(text, char(10)) FROM journal WHERE wake = wakes.id) AS journal,"
-    " id IN (SELECT wake FROM room_readings WHERE private) AS private FROM wakes WHERE": 150,
+    " id IN (SELECT wake FROM room_readings WHERE private) AS private, journal FROM wakes"
+    " LEFT JOIN (SELECT wake, group_concat(text, char(10)) AS journal FROM journal WHERE wake IN"
+    " (SELECT id FROM wakes WHERE at >= ?1 AND at < ?2) GROUP BY wake) ON wake = id WHERE": 150,
 }
 
 
@@ -48,7 +49,7 @@ async def story(visit: Visit) -> Values:
     events: list[dict[str, Any]] = []
     cut = end
     for query, most in _EVENTS.items():
-        rows = await tx.rows(f"{query} at >= ? AND at < ? ORDER BY 2 LIMIT ?", start, end, most)
+        rows = await tx.rows(f"{query} at >= ?1 AND at < ?2 ORDER BY 2 LIMIT ?3", start, end, most)
         cut = min(cut, int(rows[-1]["at"]) + 1) if len(rows) == most else cut
         events += map(dict, rows)
     week = [min(day + timedelta(3), max(day, last)) - timedelta(n) for n in range(6, -1, -1)]
