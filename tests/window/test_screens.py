@@ -1,5 +1,8 @@
 """What each screen shows of a house that has lived through the real turns."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from ajar.council.turn.steering import steering_turn
@@ -10,9 +13,10 @@ from ajar.senses import kept
 from ajar.senses.powerline.channel import Taken
 from ajar.window.screens import search, story
 from benchmarks.old_house import Instant
+from simulation import stories
 from simulation.scripted import make_nova, write
 from tests.pages.houses import Feed, cycle, live, overrule
-from tests.window.visiting import ROUGH, live_roughly
+from tests.window.visiting import ROUGH, live_roughly, window_on
 
 DAY = 86_400
 
@@ -180,3 +184,21 @@ async def test_the_first_of_two_quick_messages_leads_to_the_call_that_read_both(
     async with db.read() as tx:
         assert (await shelf.find(tx, first)).answered_with
     assert "> Zqfirst." in await window.text(f"why?letter={first}")
+
+
+async def test_nothing_of_a_forgotten_person_is_left_on_any_page(window, nova, home, db):
+    await write(db, "Zqada", "My zqquinces are ripe.", open=True)
+    nova.executive.replies("Dear Zqada, zqquinces!")
+    await live(nova, "OPEN mailbox", "PASS")
+    await cycle(nova)
+    assert "zqquinces" in await window.text("why?letter=1")
+    await stories.forget(home, db, "terminal:Zqada")
+    pages = await window.everything("search?q=ripe", "trace?phrase=ripe")
+    assert [address for address, page in pages.items() if "zq" in page.text.lower()] == []
+
+
+async def test_every_page_of_a_house_from_the_last_release_opens(home):
+    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures" / "format-8.zip", home.folder)
+    async with window_on(home) as window:
+        pages = await window.everything()
+    assert {"why?letter=1", "why?cycle=1", "why?wake=1"} < pages.keys()

@@ -89,4 +89,6 @@ async def _named(tx: Transaction, author: str, path: str | None, call: int | Non
 def _excerpt(text: str, anchor: str) -> str:
     found = re.search(anchor, text, re.IGNORECASE)
     start = max(found.start() - 60, 0) if found else 0
-    return "…" * (start > 0) + one_line(text[start:], 200)
+    if start:
+        text = "…" + re.sub(r"^\S{0,30} ", "", text[start:])
+    return one_line(text, 200)

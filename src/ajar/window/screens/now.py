@@ -7,6 +7,7 @@ from ajar.council import seed
 from ajar.council.cycle import cycles
 from ajar.council.oversight import force
 from ajar.council.seats import TRIANGLES, integrator_of
+from ajar.council.turn.naming import DECOYS
 from ajar.house.audit import alarms, calls, record
 from ajar.house.audit.calls import Call, Occasion
 from ajar.house.audit.purposes import Purpose, letter_in
@@ -87,10 +88,10 @@ async def _steering(visit: Visit, made: list[Call]) -> Values:
     prompt = await calls.prompt_of(visit.tx, thought.id) if thought else []
     lines = [b for message in prompt for b in message.blocks if b.form == "unordered"]
     dial = next((call for call in made if call.purpose is Purpose.DIAL), None)
-    return {
-        "guide": [_parts(line.text) for line in lines],
-        "odds": dial.detail.get("odds", {}) if dial else {},
-    }
+    odds = dict(dial.detail.get("odds", {})) if dial else {}
+    if nowhere := sum(odds.pop(name, 0) for name in DECOYS):
+        odds["none"] = min(nowhere, 1)
+    return {"guide": [_parts(line.text) for line in lines], "odds": odds}
 
 
 def _parts(line: str) -> tuple[str, str, bool]:
