@@ -331,6 +331,14 @@ BEHIND_LOOPBACK = "behind an address on the house's machine"
     ("toml", "told"),
     [
         ("", "nothing but posts to Discord"),
+        (
+            f"{ATTIC}seats.executive = 'attic'\n",
+            f"{OPENED} on another machine. Of its pictures and voice notes, only the description",
+        ),
+        (
+            f"{ATTIC}models.attic.sees = true\nseats.executive = 'attic'\n",
+            f"{OPENED} on another machine. Its pictures go there too.",
+        ),
         ('models.default.url = "http://localhost:8080/v1"\n', f"{OPENED} {BEHIND_LOOPBACK}"),
         (
             'models.default = {api = "anthropic", name = "c", url = "http://127.0.0.1:4000"}\n',

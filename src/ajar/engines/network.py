@@ -40,7 +40,8 @@ class Network:
         x = x - x.mean(axis=1, keepdims=True)
         x /= np.sqrt((x * x).mean(axis=1, keepdims=True) + self._epsilon)
         x *= self[f"{name}.weight"]
-        return x + self[f"{name}.bias"]
+        x += self[f"{name}.bias"]
+        return x
 
     def keys_and_values(self, name: str, x: Vectors) -> Vectors:
         return np.stack([self.dense(f"{name}.{part}_proj", x) for part in "kv"])
