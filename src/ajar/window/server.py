@@ -118,6 +118,8 @@ class Window:
             return await handler(request)
         except web.HTTPNotFound:
             return web.Response(status=404, text="The window has no such page.")
+        except UnicodeDecodeError:
+            return web.Response(status=400, text="The form is not UTF-8 text. Nothing was changed.")
         except AjarError as error:
             response = self._page("error", {"error": str(error)})
             wrong, failed = isinstance(error, UsageError), isinstance(error, StorageError)
