@@ -13,13 +13,14 @@ from ajar.council.cycle.deep import deep_cycle
 from ajar.council.nova import AS_SET, Nova
 from ajar.council.oversight import force
 from ajar.council.turn.steering import steering_turn
-from ajar.engines.engine import Answer
+from ajar.engines.engine import Answer, size
 from ajar.house.audit import alarms, calls, record
 from ajar.house.audit.calls import Call, Occasion
 from ajar.house.audit.outcomes import Fault
 from ajar.house.audit.purposes import spelt
 from ajar.house.channel import Item, Ready
 from ajar.house.database import Database
+from ajar.house.prompts.prompt import note, user
 from ajar.house.settings import Settings
 from ajar.mailbox import shelf
 from simulation.scripted import Script, make_nova, play, text_of
@@ -113,6 +114,9 @@ class Asked:
     @property
     def blocks(self):
         return [block for message in self.messages for block in message.blocks]
+
+    def size(self, engine):
+        return size(engine, [user(note(str(message))) for message in self.messages])
 
     def by(self, path):
         return [block.text for block in self.blocks if block.path == path]

@@ -37,11 +37,10 @@ class Network:
         return y + self[f"{name}.bias"] if f"{name}.bias" in self._tensors else y
 
     def norm(self, name: str, x: Vectors) -> Vectors:
-        x = x - x.mean(axis=1, keepdims=True)
-        x /= np.sqrt((x * x).mean(axis=1, keepdims=True) + self._epsilon)
-        x *= self[f"{name}.weight"]
-        x += self[f"{name}.bias"]
-        return x
+        centred = x - x.mean(axis=1, keepdims=True)
+        centred /= np.sqrt((centred * centred).mean(axis=1, keepdims=True) + self._epsilon)
+        y: Vectors = centred * self[f"{name}.weight"] + self[f"{name}.bias"]
+        return y
 
     def keys_and_values(self, name: str, x: Vectors) -> Vectors:
         return np.stack([self.dense(f"{name}.{part}_proj", x) for part in "kv"])

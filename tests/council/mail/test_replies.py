@@ -3,7 +3,6 @@
 import pytest
 
 from ajar.council import wire
-from ajar.engines.engine import size
 from ajar.house.audit import alarms
 from ajar.house.audit.purposes import OnLetter
 from ajar.house.settings import Settings
@@ -113,7 +112,7 @@ async def test_a_wordy_life_and_a_long_correspondence_share_a_small_prompt(her_d
     await cycle(her)
     reply = await reply_to(her, "Ada", "How is the garden? " * 10)
 
-    assert len(reply.text) < 6500 and size(actor, reply.messages) <= context * 3 // 4
+    assert len(reply.text) < 6500 and reply.size(actor) <= context * 3 // 4
     for path in ("seed", "conclusion", "thoughts", "opened"):
         assert reply.by(path)[0].endswith("[…]"), path
     recalled = sum(len(b.lead + b.text) + 5 for b in reply.blocks if b.path == "correspondence")

@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from ajar.engines.engine import size
 from ajar.engines.servers.text import defused, estimate_tokens
 from ajar.house.audit.purposes import OnLetter
 from simulation.scripted import play, write
@@ -43,7 +42,7 @@ def overfull(actor, made):
     return [
         (x.call.purpose, tokens)
         for x in made
-        if (tokens := size(actor, x.messages))
+        if (tokens := x.size(actor))
         > actor.context - (64 if x.call.purpose == "dial" else actor.context // 10)
     ]
 
