@@ -1,6 +1,6 @@
 """Reads labelled answers to "may this line be published?" as the house reads hers.
 
-python benchmarks/consent.py [REPO] [--threads N] [--first N]
+python -m benchmarks.consent [REPO] [--threads N] [--first N]
 
 The answers are model-written and model-labelled. The scratch house that reads them is thrown away.
 """

@@ -1,6 +1,6 @@
 """What the small models make of pictures and recordings, and what each one costs.
 
-python benchmarks/perception.py photo.jpg note.ogg
+python -m benchmarks.perception photo.jpg note.ogg
 """
 
 import asyncio

@@ -1,6 +1,6 @@
 """Does a channel's place on the guide change how often she opens it, when she chooses freely?
 
-    python benchmarks/position.py [--wishes 40] [--channels mailbox sky]
+    python -m benchmarks.position [--wishes 40] [--channels mailbox sky]
 
 It uses the executive's model of the house in AJAR_HOME, in a scratch house. With two channels, one
 is first while the other is last, and then the guide is reversed.

@@ -1,6 +1,6 @@
 """Times Reach's search of a generated tree, and measures the memory that it allocates.
 
-python benchmarks/reach_search.py [--files N]
+python -m benchmarks.reach_search [--files N]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Gathers a model's real answers, to be labelled for `ajar probe refusals`.
 
-python benchmarks/refusals.py REPO [--kind K] [--samples N] [--threads N] > new.jsonl
+python -m benchmarks.refusals REPO [--kind K] [--samples N] [--threads N] > new.jsonl
 """
 
 import argparse
@@ -11,10 +11,10 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from ajar.engines.caller import spoken_part
 from ajar.engines.engine import Sampling
 from ajar.engines.llama.chat import token_count
 from ajar.engines.loading import loaded, model_files
+from ajar.engines.reasoning import spoken_part
 from ajar.house.clock import Clock
 from ajar.house.home import Home
 from ajar.house.prompts.prompt import Block, Prompt, note, system, user

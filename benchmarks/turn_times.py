@@ -1,6 +1,6 @@
 """How long a house's turns and cycles took, from its record.
 
-python benchmarks/turn_times.py HOUSE
+python -m benchmarks.turn_times HOUSE
 
 A time is the sum of the model's calls, so it leaves out turns that ran between a cycle's stages.
 """

@@ -1,6 +1,6 @@
 """Times the same steering turns alone, and beside a bake at each priority.
 
-    python benchmarks/turns_during_a_bake.py HOUSE [REPO]
+    python -m benchmarks.turns_during_a_bake HOUSE [REPO]
 
 HOUSE gives the corpus, and is only copied. Run it on a machine that is otherwise idle.
 """

@@ -1,6 +1,6 @@
 """Runs a house on two llama-servers, then again after one of them is killed.
 
-python benchmarks/two_servers.py LLAMA_SERVER MODEL.gguf [OPTIONS OF THE SERVER]
+python -m benchmarks.two_servers LLAMA_SERVER MODEL.gguf [OPTIONS OF THE SERVER]
 """
 
 import json
