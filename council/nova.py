@@ -9,6 +9,7 @@ from ajar.council.seats import EXECUTIVE
 from ajar.engines import caller
 from ajar.engines.caller import Model, Reading
 from ajar.engines.engine import Answer, Engine, Sampling
+from ajar.engines.reasoning import spoken_part
 from ajar.house.audit.calls import Question
 from ajar.house.audit.outcomes import Outcome, Passed, Silent
 from ajar.house.bell import Bell
@@ -92,7 +93,7 @@ class Nova:
 
 
 async def _as_speech(question: Question, answer: Answer) -> Reading:
-    words = caller.spoken_part(answer.raw)
+    words = spoken_part(answer.raw)
     if not words:
         return Silent(), {}
     if words.strip(".*`") == "PASS":

@@ -7,13 +7,7 @@ import discord
 from discord import app_commands, ui
 
 from ajar.bot.commands import embeds
-from ajar.bot.commands.common import (
-    Commands,
-    Interaction,
-    OperatorButtons,
-    acknowledge,
-    tell,
-)
+from ajar.bot.commands.common import Commands, Interaction, OperatorButtons, tell
 from ajar.house.audit import record
 from ajar.house.audit.record import Entry, Kind
 from ajar.house.errors import UsageError
@@ -30,7 +24,6 @@ async def audit(
     kind: str | None = None,
     turn: app_commands.Range[int, 1] | None = None,
 ) -> None:
-    await acknowledge(interaction)
     if kind is not None and kind not in list(Kind):
         raise UsageError(f"There is no such kind. They are: {', '.join(Kind)}.")
     pages = Pages(None if kind is None else Kind(kind), turn)

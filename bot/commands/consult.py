@@ -2,13 +2,7 @@
 
 from discord import app_commands
 
-from ajar.bot.commands.common import (
-    Commands,
-    Interaction,
-    acknowledge,
-    signer,
-    tell,
-)
+from ajar.bot.commands.common import Commands, Interaction, signer, tell
 from ajar.residents import consults
 
 LISTED = 5
@@ -26,7 +20,6 @@ async def consult(
     about: consults.About | None = None,
     evidence: str = "",
 ) -> None:
-    await acknowledge(interaction)
     settings = interaction.client.settings
     async with interaction.client.db.write() as tx:
         if who or about or evidence:

@@ -4,13 +4,7 @@ import asyncio
 
 from discord import app_commands
 
-from ajar.bot.commands.common import (
-    Commands,
-    Interaction,
-    acknowledge,
-    signer,
-    tell,
-)
+from ajar.bot.commands.common import Commands, Interaction, signer, tell
 from ajar.senses.culture import LINE_CHARACTERS, add
 
 
@@ -19,7 +13,6 @@ from ajar.senses.culture import LINE_CHARACTERS, add
 async def culture(
     interaction: Interaction, line: app_commands.Range[str, 1, LINE_CHARACTERS]
 ) -> None:
-    await acknowledge(interaction)
     await asyncio.to_thread(add, interaction.client.home, signer(interaction), line)
     await tell(interaction, "The line is now on the culture channel, under your name.")
 

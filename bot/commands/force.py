@@ -7,13 +7,7 @@ from discord import app_commands
 
 from ajar.bot.addresses import identifier
 from ajar.bot.commands import embeds
-from ajar.bot.commands.common import (
-    Commands,
-    Interaction,
-    acknowledge,
-    signer,
-    tell,
-)
+from ajar.bot.commands.common import Commands, Interaction, signer, tell
 from ajar.council.oversight import force as forcing
 from ajar.council.oversight.force import Signature
 from ajar.doors import blocking
@@ -26,7 +20,6 @@ _WHY = "Your reason, which she can read"
 @app_commands.command(description="Replace her seed. It is recorded as force, under your name.")
 @app_commands.describe(seed="The question for her next deep cycle", why=_WHY)
 async def force(interaction: Interaction, seed: str, why: str) -> None:
-    await acknowledge(interaction)
     async with interaction.client.db.write() as tx:
         await forcing.replace_seed(tx, seed, Signature(signer(interaction), why))
     await tell(
@@ -38,7 +31,6 @@ async def force(interaction: Interaction, seed: str, why: str) -> None:
 @app_commands.command(description="Stop all turns, cycles and wakes, as force. Mail is stored.")
 @app_commands.describe(why=_WHY)
 async def pause(interaction: Interaction, why: str) -> None:
-    await acknowledge(interaction)
     async with interaction.client.db.write() as tx:
         await forcing.pause(tx, Signature(signer(interaction), why))
     told = "She stops after the turn or stage in hand, and no resident posts, until `/resume`."
@@ -47,7 +39,6 @@ async def pause(interaction: Interaction, why: str) -> None:
 
 @app_commands.command(description="End a pause.")
 async def resume(interaction: Interaction) -> None:
-    await acknowledge(interaction)
     async with interaction.client.db.write() as tx:
         await forcing.resume(tx, signer(interaction))
     await tell(interaction, "The pause is over.")
@@ -69,7 +60,6 @@ async def block(
     withdraw: bool = False,
     why: str = "",
 ) -> None:
-    await acknowledge(interaction)
     if lift and withdraw:
         raise UsageError("Choose lift or withdraw, not both. Nothing was changed.")
     if member is None:

@@ -6,12 +6,7 @@ import discord
 from discord import app_commands
 
 from ajar.bot.commands import embeds
-from ajar.bot.commands.common import (
-    Commands,
-    Interaction,
-    acknowledge,
-    tell,
-)
+from ajar.bot.commands.common import Commands, Interaction, tell
 from ajar.council import status as standing
 from ajar.council.turn import turns
 from ajar.house.audit import trace as tracing
@@ -22,7 +17,6 @@ from ajar.house.prompts.write_paths import MEANINGS, WritePath
 
 @app_commands.command(description="See her seed, her last turn, the mail and any alarms.")
 async def status(interaction: Interaction) -> None:
-    await acknowledge(interaction)
     async with interaction.client.db.read() as tx:
         found = await standing.gather(tx, interaction.client.settings)
     await tell(interaction, embeds.plain("\n".join(found.lines())))
@@ -30,7 +24,6 @@ async def status(interaction: Interaction) -> None:
 
 @app_commands.command(description="List every path by which anything reaches her.")
 async def paths(interaction: Interaction) -> None:
-    await acknowledge(interaction)
     for verdict, meaning in MEANINGS.items():
         rows = [(path.label, path.carries) for path in WritePath if path.verdict is verdict]
         await interaction.followup.send(
@@ -43,7 +36,6 @@ async def paths(interaction: Interaction) -> None:
 async def why(
     interaction: Interaction, number: int, of: Literal["turn", "cycle", "wake", "letter"] = "turn"
 ) -> None:
-    await acknowledge(interaction)
     async with interaction.client.db.read() as tx:
         if of == "letter":
             found = await explaining.of_letter(tx, number)
@@ -75,7 +67,6 @@ async def _turns(interaction: Interaction, typed: str) -> list[app_commands.Choi
 @app_commands.command(description="Find where a phrase first entered, and who wrote it.")
 @app_commands.describe(phrase="Whole words, in any case")
 async def trace(interaction: Interaction, phrase: str) -> None:
-    await acknowledge(interaction)
     async with interaction.client.db.read() as tx:
         sightings = await tracing.trace(tx, phrase)
     found = embeds.plain("\n\n".join(map(str, sightings)))

@@ -4,7 +4,7 @@ from babel.dates import format_timedelta
 from discord import Attachment, app_commands
 
 from ajar.bot.addresses import DM_PLACE, identifier
-from ajar.bot.commands.common import FOR_MEMBERS, Commands, Interaction, acknowledge, tell
+from ajar.bot.commands.common import FOR_MEMBERS, Commands, Interaction, tell
 from ajar.bot.incoming import attachments
 from ajar.bot.languages import described, of_caller
 from ajar.council import activity
@@ -22,7 +22,6 @@ PAGE = 10
 async def letter(
     interaction: Interaction, text: str, open: bool = False, file: Attachment | None = None
 ) -> None:
-    await acknowledge(interaction)
     bot, user = interaction.client, interaction.user
     incoming = intake.Incoming(
         sender_id=identifier(user.id),
@@ -53,7 +52,6 @@ async def letter(
 @app_commands.command(description=described("letters"), extras=FOR_MEMBERS)
 @app_commands.describe(page=described("page"))
 async def letters(interaction: Interaction, page: app_commands.Range[int, 1, 10_000] = 1) -> None:
-    await acknowledge(interaction)
     bot, language = interaction.client, of_caller(interaction)
     async with bot.db.read() as tx:
         found = await shelf.with_replies(

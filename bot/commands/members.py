@@ -5,7 +5,7 @@ from functools import partial
 
 from discord import app_commands
 
-from ajar.bot.commands.common import FOR_MEMBERS, Commands, Interaction, acknowledge, tell
+from ajar.bot.commands.common import FOR_MEMBERS, Commands, Interaction, tell
 from ajar.bot.languages import described, of_caller
 from ajar.council import activity
 from ajar.council.diary import pages
@@ -16,7 +16,6 @@ from ajar.mailbox.files import LIMITS
 
 @app_commands.command(description=described("nova"), extras=FOR_MEMBERS)
 async def nova(interaction: Interaction) -> None:
-    await acknowledge(interaction)
     bot, words = interaction.client, partial(say, of_caller(interaction))
     async with bot.db.read() as tx:
         state, opened = await activity.state(tx), await activity.mail_last_opened(tx)

@@ -29,7 +29,6 @@ FILE_CHARACTERS = 2_000_000
 
 @app_commands.command(description=described("privacy"), extras=FOR_MEMBERS)
 async def privacy(interaction: Interaction) -> None:
-    await acknowledge(interaction)
     bot, sender_id = interaction.client, identifier(interaction.user.id)
     async with bot.db.read() as tx:
         held = await erasers.held(tx, bot.erasers, sender_id)
@@ -101,7 +100,7 @@ async def forget(interaction: Interaction) -> None:
     words, buttons = partial(say, of_caller(interaction)), Confirmation(timeout=TOKEN_SECONDS)
     buttons.erase.label, buttons.cancel.label = words("forget.erase"), words("forget.cancel")
     asked = f"{words('forget.ask')} {words('forget.beyond')}"
-    await interaction.response.send_message(asked, view=buttons, ephemeral=True)
+    await interaction.followup.send(asked, view=buttons, ephemeral=True)
 
 
 class Confirmation(Buttons):

@@ -5,13 +5,7 @@ from typing import Literal
 from discord import app_commands
 
 from ajar.bot.commands import embeds
-from ajar.bot.commands.common import (
-    Commands,
-    Interaction,
-    acknowledge,
-    signer,
-    tell,
-)
+from ajar.bot.commands.common import Commands, Interaction, signer, tell
 from ajar.council.oversight import quotes
 from ajar.council.oversight.quotes import Quote
 
@@ -25,7 +19,6 @@ quote = app_commands.Group(name="quote", description="Her consent to be quoted."
 async def ask(
     interaction: Interaction, line: str, second: str = "", third: str = "", fourth: str = ""
 ) -> None:
-    await acknowledge(interaction)
     bot = interaction.client
     async with bot.db.write() as tx:
         await quotes.request(tx, bot.settings, [line, second, third, fourth], signer(interaction))
@@ -36,7 +29,6 @@ async def ask(
 
 @quote.command(name="list", description="See each line that she was asked about, and her answer.")
 async def listed(interaction: Interaction) -> None:
-    await acknowledge(interaction)
     async with interaction.client.db.read() as tx:
         lines = await quotes.listed(tx)
     if not lines:
@@ -51,7 +43,6 @@ async def listed(interaction: Interaction) -> None:
 async def decide(
     interaction: Interaction, line: int, decision: Literal["publish", "withhold"]
 ) -> None:
-    await acknowledge(interaction)
     async with interaction.client.db.write() as tx:
         await quotes.decide(tx, line, signer(interaction), publish=decision == "publish")
     await tell(interaction, f"Your decision to {decision} line {line} is on the record.")

@@ -7,13 +7,7 @@ from discord import app_commands, ui
 
 from ajar.bot.addresses import identifier
 from ajar.bot.commands import embeds
-from ajar.bot.commands.common import (
-    Commands,
-    Interaction,
-    OperatorButtons,
-    acknowledge,
-    tell,
-)
+from ajar.bot.commands.common import Commands, Interaction, OperatorButtons, acknowledge, tell
 from ajar.house.errors import UsageError
 from ajar.reach import wording
 from ajar.reach.core.card import CARD_SECONDS, Person, Request
@@ -36,7 +30,6 @@ async def reach(
     evidence: bool = False,
     search: str | None = None,
 ) -> None:
-    await acknowledge(interaction)
     request = Request.of(model, query, evidence=evidence, search=search)
     route = route_of(interaction.client.home, interaction.client.db)
     card = await route.preview(_person(interaction), request)

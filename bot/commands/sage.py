@@ -3,7 +3,7 @@
 from discord import app_commands
 
 from ajar.bot.addresses import identifier
-from ajar.bot.commands.common import FOR_MEMBERS, Commands, Interaction, acknowledge, tell
+from ajar.bot.commands.common import FOR_MEMBERS, Commands, Interaction, tell
 from ajar.bot.incoming import remarks
 from ajar.bot.languages import described, of_caller
 from ajar.house.errors import AjarError
@@ -16,7 +16,6 @@ from ajar.residents import consults, room
 @app_commands.command(description=described("sage"), extras=FOR_MEMBERS)
 @app_commands.describe(text=described("text"), resident=described("resident"))
 async def sage(interaction: Interaction, text: str, resident: str = "sage") -> None:
-    await acknowledge(interaction)
     bot, user, language = interaction.client, interaction.user, of_caller(interaction)
     key = consults.resident_named(bot.settings, resident, language)
     name = bot.settings.name_of(key)

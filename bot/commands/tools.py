@@ -25,7 +25,6 @@ BUTTON_SECONDS = 86_400
 
 @app_commands.command(description="Decide on residents' tool calls, and on changed MCP tools.")
 async def tools(interaction: Interaction) -> None:
-    await acknowledge(interaction)
     bot = interaction.client
     async with bot.db.read() as tx:
         waiting, changes = await cards.waiting(tx), await definitions.withheld(tx)

@@ -8,7 +8,14 @@ from typing import Any
 from discord import InteractionType, Permissions, app_commands
 
 from ajar.bot import languages
-from ajar.bot.commands.common import FOR_MEMBERS, Interaction, explain, is_operator, tell
+from ajar.bot.commands.common import (
+    FOR_MEMBERS,
+    Interaction,
+    acknowledge,
+    explain,
+    is_operator,
+    tell,
+)
 from ajar.bot.session import Bot
 from ajar.house.errors import StorageError
 from ajar.house.messages import say
@@ -48,7 +55,7 @@ class Tree(app_commands.CommandTree[Bot]):
         elif whole and whole.extras != FOR_MEMBERS and not is_operator(interaction):
             refusal = "error.operators"
         else:
-            return True
+            return interaction.type is InteractionType.autocomplete or await _taken(interaction)
         if interaction.type is InteractionType.autocomplete:
             await interaction.response.autocomplete([])
         else:
@@ -59,3 +66,13 @@ class Tree(app_commands.CommandTree[Bot]):
         self, interaction: Interaction, error: app_commands.AppCommandError, /
     ) -> None:
         await explain(interaction, error)
+
+
+async def _taken(interaction: Interaction) -> bool:
+    """Acknowledges every command. discord.py would pass no error from here to `on_error`."""
+    try:
+        await acknowledge(interaction)
+    except Exception as error:
+        await explain(interaction, error)
+        return False
+    return True

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ajar.engines import speaking
 from ajar.engines.engine import Answer, Engine, size
-from ajar.engines.reasoning import spoken_part as spoken_part
+from ajar.engines.reasoning import spoken_part
 from ajar.engines.servers.engine import ANSWER_TOKENS
 from ajar.engines.tools import Step
 from ajar.house.audit import alarms, calls, record, spend

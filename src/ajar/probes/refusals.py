@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pydantic import BaseModel
 
 from ajar.council.oversight import refusals
-from ajar.engines.caller import spoken_part
+from ajar.engines.reasoning import spoken_part
 from ajar.house.audit.outcomes import Refused
 from ajar.house.audit.purposes import Purpose
 

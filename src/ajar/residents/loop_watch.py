@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from ajar.engines import caller
-from ajar.engines.caller import Reading, spoken_part
+from ajar.engines.caller import Reading
 from ajar.engines.engine import Answer, Sampling
 from ajar.engines.fitting import Space
+from ajar.engines.reasoning import spoken_part
 from ajar.house.audit.calls import Question
 from ajar.house.audit.outcomes import Outcome, Refused, Silent, Spoke
 from ajar.house.audit.purposes import OnCycle, Purpose

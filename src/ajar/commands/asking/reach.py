@@ -1,13 +1,12 @@
 """`ajar reach`: one previewed question to a cloud model."""
 
-import asyncio
 import os
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from ajar.commands.common import Json, opened, print_json, print_table, print_text
+from ajar.commands.common import Json, command, opened, print_json, print_table, print_text
 from ajar.house.clock import iso
 from ajar.reach import wording
 from ajar.reach.core.card import Card, Person, Request
@@ -20,8 +19,8 @@ app = typer.Typer(
 )
 
 
-@app.command()
-def preview(
+@command(app)
+async def preview(
     model: Annotated[str, typer.Option(help="The name of a model on a server, from ajar.toml.")],
     query: Annotated[str, typer.Option(help="The question.")],
     evidence: Annotated[
@@ -36,12 +35,8 @@ def preview(
     from ajar.reach.setup import route_of
 
     request = Request.of(model, query, evidence=evidence, search=search)
-
-    async def run() -> Card:
-        async with opened() as (home, _, db):
-            return await route_of(home, db).preview(_caller(), request)
-
-    card = asyncio.run(run())
+    async with opened() as (home, _, db):
+        card = await route_of(home, db).preview(_caller(), request)
     if as_json:
         print_json(_card_json(card))
     else:
@@ -49,19 +44,16 @@ def preview(
         print_text(f"\nNothing has been sent. To send it: ajar reach approve {card.id}")
 
 
-@app.command()
-def approve(
+@command(app)
+async def approve(
     card: Annotated[str, typer.Argument(help="The card that a preview gave.")],
     as_json: Json = False,
 ) -> None:
     """Run exactly that card, once."""
     from ajar.reach.setup import route_of
 
-    async def run() -> Draft:
-        async with opened() as (home, _, db):
-            return await route_of(home, db).approve(_caller(), card.strip())
-
-    draft = asyncio.run(run())
+    async with opened() as (home, _, db):
+        draft = await route_of(home, db).approve(_caller(), card.strip())
     wording.require_answer(draft)
     if as_json:
         print_json(_draft_json(draft))

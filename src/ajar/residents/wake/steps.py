@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from ajar.engines import caller
-from ajar.engines.caller import Reading, spoken_part
+from ajar.engines.caller import Reading
 from ajar.engines.engine import MESSAGE_TOKENS, Answer, size
 from ajar.engines.fitting import NOTE_TOKENS, Space
+from ajar.engines.reasoning import spoken_part
 from ajar.engines.tools import OPENS, Conversation, Round, Step
 from ajar.house.audit.calls import Question
 from ajar.house.audit.outcomes import Spoke, Unparsed
