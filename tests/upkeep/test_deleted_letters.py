@@ -3,7 +3,7 @@
 import pytest
 
 from ajar.council.cycle.deep import deep_cycle
-from ajar.features.memory import INDEXES
+from ajar.features.memory import indexes
 from ajar.house.audit import record
 from ajar.house.audit.outcomes import Fault
 from ajar.house.audit.trace import trace
@@ -136,7 +136,7 @@ async def test_an_open_letter_goes_from_cycles_seeds_replies_and_indexes(
     await write(db, "Bob", "zqhis")
     await write(db, "Ada", "zqlater")
     await play(nova, "OPEN history", "OPEN mailbox", "PASS")
-    for index in INDEXES:
+    for index in indexes():
         await index.add_words(db)
     assert await count(db, "seeds JOIN texts ON texts.id = seeds.text AND texts.text LIKE '%zqo%'")
     assert await count(db, "history_index WHERE words LIKE '%zqopen%'")

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from ajar.engines import encoder
 from ajar.features.feature import Check, Context, Feature, Running, Task
 from ajar.house.channel import Channel
 from ajar.house.clock import Clock
@@ -10,8 +9,7 @@ from ajar.house.home import Home
 from ajar.house.privacy.erasers import Eraser
 from ajar.house.settings import Settings
 from ajar.house.text import counted
-from ajar.senses.library import index, search
-from ajar.senses.library.channel import Library
+from ajar.senses.library import index
 from ajar.senses.library.shelf import Shelf
 
 LOOK_SECONDS, START_SECONDS = 15, 30
@@ -20,6 +18,9 @@ REST = 4
 
 
 async def channels(house: Context) -> list[Channel]:
+    from ajar.engines import encoder
+    from ajar.senses.library.channel import Library
+
     shelf = Shelf(house.home)
     await shelf.catch_up(START_SECONDS)
     return [Library(shelf, house.db, encoder.encode)]
@@ -30,6 +31,9 @@ def tasks(house: Running) -> dict[str, Task]:
 
 
 async def index_some(shelf: Shelf, clock: Clock) -> float:
+    from ajar.engines import encoder
+    from ajar.senses.library import search
+
     if await shelf.read_some():
         return 0
     start = clock.elapsed()

@@ -3,21 +3,20 @@
 import asyncio
 import logging
 from functools import partial
+from typing import TYPE_CHECKING
 
-from ajar.council.channels import history
-from ajar.engines import encoder
 from ajar.features.feature import Context, Feature, Running, Task
 from ajar.house.channel import Channel
 from ajar.house.database import Database
 from ajar.house.errors import AjarError
 from ajar.house.home import Home
-from ajar.house.search.index import HAS_MEANING
 from ajar.house.text import counted
-from ajar.mailbox import recall
+
+if TYPE_CHECKING:
+    from ajar.house.search.index import Index
 
 log = logging.getLogger(__name__)
 
-INDEXES = (recall.INDEX, history.INDEX)
 LOOK_SECONDS = 2
 BREATH_SECONDS = 0.1
 """Between two batches of words, so that a turn finds the database free."""
@@ -28,7 +27,16 @@ WORDS_ALONE = (
 )
 
 
+def indexes() -> tuple["Index", ...]:
+    from ajar.council.channels import history
+    from ajar.mailbox import recall
+
+    return recall.INDEX, history.INDEX
+
+
 async def channels(house: Context) -> list[Channel]:
+    from ajar.council.channels import history
+
     return [history.History(house.db, house.settings.council)]
 
 
@@ -37,6 +45,8 @@ def tasks(house: Running) -> dict[str, Task]:
 
 
 async def fetch() -> float | None:
+    from ajar.engines import encoder
+
     try:
         await encoder.fetch()
     except AjarError as error:
@@ -48,16 +58,21 @@ async def fetch() -> float | None:
 
 async def index_some(db: Database) -> float:
     """Words come first, since they are quick, and letters before her own past."""
-    for index in INDEXES:
+    from ajar.engines import encoder
+
+    for index in indexes():
         if await index.add_words(db):
             return BREATH_SECONDS
-    for index in INDEXES:
+    for index in indexes():
         if await index.add_meaning(db, encoder.encode_gently):
             return 0
     return LOOK_SECONDS
 
 
 async def _check(home: Home) -> str:
+    from ajar.engines import encoder
+    from ajar.house.search.index import HAS_MEANING
+
     try:
         await asyncio.to_thread(encoder.load)
     except encoder.NotHere as missing:
@@ -66,7 +81,7 @@ async def _check(home: Home) -> str:
     except AjarError as error:
         raise AjarError(f"{WORDS_ALONE} {error}") from None
     async with Database.open(home.database_file) as db, db.read() as tx:
-        left = sum([await index.backlog(tx, HAS_MEANING) for index in INDEXES])
+        left = sum([await index.backlog(tx, HAS_MEANING) for index in indexes()])
     behind = f" The running house has {counted(left, 'text')} left to index." if left else ""
     return f"She recalls by words and by meaning.{behind}"
 

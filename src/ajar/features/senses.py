@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from ajar.engines import encoder
 from ajar.features.feature import Check, Context, Feature, Running, Task
 from ajar.house.channel import Channel
 from ajar.house.clock import Clock
@@ -12,7 +11,6 @@ from ajar.house.home import Home
 from ajar.house.privacy.erasers import Eraser
 from ajar.house.settings import Settings
 from ajar.senses import catalog, forgetting
-from ajar.senses.articles.channel import Headlines
 from ajar.senses.polling import keep_polling
 from ajar.senses.sense import Sense, SenseChannel, Source
 
@@ -23,6 +21,9 @@ async def channels(house: Context) -> list[Channel]:
 
 
 def _channel(sense: Sense[Any], house: Context) -> Channel:
+    from ajar.engines import encoder
+    from ajar.senses.articles.channel import Headlines
+
     if sense.name != "headlines":
         return SenseChannel(sense, house.db)
     return Headlines(sense, house.db, encoder.encode, catalog.settings_of(house.settings).articles)

@@ -10,7 +10,6 @@ from ajar.house.audit import alarms
 from ajar.house.errors import AjarError
 from ajar.house.home import Home
 from ajar.upkeep import service, watchdog
-from ajar.upkeep.health_check import check_channels
 
 DAY = 24 * 3600
 AGAIN_SECONDS = 900
@@ -29,6 +28,8 @@ def tasks(house: Running) -> dict[str, Task]:
 
 async def check_daily(home: Home, nova: Nova) -> float:
     """A check that finds nothing wrong writes nothing."""
+    from ajar.upkeep.health_check import check_channels
+
     failed = {one.check: one.detail for one in await check_channels(nova) if not one.ok}
     try:
         await _disk(home)

@@ -96,7 +96,7 @@ async def test_a_house_from_before_the_indexes_is_indexed_in_the_background(home
     with zipfile.ZipFile(Path(__file__).parents[2] / "fixtures" / "format-8.zip") as archive:
         archive.extractall(home.folder)
     async with Database.open(home.database_file) as db:
-        holding = [f"{x.name}_index WHERE words LIKE '%kettle%'" for x in memory.INDEXES]
+        holding = [f"{x.name}_index WHERE words LIKE '%kettle%'" for x in memory.indexes()]
         assert not any([await count(db, rows) for rows in holding])
         await index_all(db)
         assert all([await count(db, rows) for rows in holding])

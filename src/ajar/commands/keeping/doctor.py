@@ -1,12 +1,15 @@
 """`ajar doctor`."""
 
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import typer
 
 from ajar.commands.common import Json, chosen_home, command, print_json, print_table
 from ajar.house.errors import AjarError
-from ajar.upkeep.health_check import Finding
+
+if TYPE_CHECKING:
+    from ajar.upkeep.health_check import Finding
 
 app = typer.Typer()
 
@@ -19,7 +22,7 @@ async def doctor(as_json: Json = False) -> None:
     report(await examine(chosen_home()), as_json)
 
 
-def report(checks: list[Finding], as_json: bool) -> None:
+def report(checks: list["Finding"], as_json: bool) -> None:
     if as_json:
         print_json([asdict(check) for check in checks])
     else:

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ajar.commands.common import Json, chosen_home, print_json, print_table, print_text
-from ajar.engines import encoder
 from ajar.house.clock import iso
 from ajar.house.errors import AjarError, UsageError
 from ajar.house.text import counted
 from ajar.senses import catalog
 from ajar.senses.library import index
-from ajar.senses.library.search import search
 from ajar.senses.library.shelf import Shelf
 from ajar.senses.powerline import CAPTURE_RATE, RADIO
 
@@ -109,6 +107,9 @@ def _shelf() -> Shelf:
 
 
 async def _library(wish: str | None) -> list[dict[str, str | None]]:
+    from ajar.engines import encoder
+    from ajar.senses.library.search import search
+
     if (shelf := _shelf()).is_bare():
         return []
     while await shelf.read_some():
