@@ -28,6 +28,7 @@ from ajar.house.text import one_line
 log = logging.getLogger(__name__)
 
 READ_SECONDS = 10
+ABSENT = "not connected: "
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ class Guide:
         absent = [x.name for x in self.lines if x.state == "not connected" and not x.muted]
         tokens = engine.context // 4 // len(self.lines)
         blocks = [line.block(engine, tokens) for line in self.lines if line.name not in absent]
-        shared = f"not connected: {', '.join(absent)}."
+        shared = f"{ABSENT}{', '.join(absent)}."
         return blocks + [Block(WritePath.TASTE, HOUSE, shared, form="unordered")] * bool(absent)
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ajar.council.seats import EXECUTIVE, SEATS
+from ajar.council.turn import guide
 from ajar.house.audit import calls
 from ajar.house.audit.record import Kind
 from ajar.house.database import Transaction
@@ -73,13 +74,21 @@ async def _last_guide(tx: Transaction) -> dict[str, str]:
     with suppress(ValueError, KeyError, TypeError):  # as above
         prompt = await calls.prompt_of(tx, call) if call else []
         lines = [b for message in prompt for b in message.blocks if b.form == "unordered"]
-        return {line.source: _state(line) for line in lines}
+        return {name: state for line in lines for name, state in _states(line).items()}
     return {}
+
+
+def _states(line: calls.StoredBlock) -> dict[str, str]:
+    """Channels that are not connected share a line."""
+    if line.text.startswith(guide.ABSENT):
+        names = line.text.removeprefix(guide.ABSENT).removesuffix(".").split(", ")
+        return dict.fromkeys(names, "not connected")
+    return {line.source: _state(line)}
 
 
 def _state(line: calls.StoredBlock) -> str:
     if line.path == WritePath.DIAL.label:
         return "muted"
-    told = line.text.removeprefix("- ").removeprefix(line.source)
+    told = line.text.removeprefix("- ").removeprefix(line.source)  # older lines have a bullet
     told = told.partition("): " if told.startswith(" (") else ": ")[2]  # not all are described
     return next((state for state in _CLOSED if told.startswith(f"{state}.")), "ready")
