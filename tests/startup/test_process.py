@@ -70,15 +70,16 @@ async def test_the_house_runs_on_when_the_disk_of_its_log_is_full(db):
     assert await count(db, "turns WHERE outcome IS NOT NULL") == 3
 
 
-async def test_a_log_that_launchd_holds_open_is_kept_short(home, monkeypatch):
+async def test_a_log_that_launchd_holds_open_is_kept_short_and_private(home, monkeypatch):
     monkeypatch.setattr(service, "LOG_BYTES", 1000)
     file = home.folder / "ajar.log"
     with file.open("a", buffering=1) as log:
         log.writelines(f"line {n}\n" for n in range(500))
+        file.chmod(0o644)
         await service.trim_log(home)
         log.write("the next\n")
     *kept, newest, last = file.read_text().splitlines()
-    assert (newest, last) == ("line 499", "the next")
+    assert (newest, last, file.stat().st_mode & 0o777) == ("line 499", "the next", 0o600)
     assert 20 < len(kept) < 60 and all(line.startswith("line 4") for line in kept)
 
 

@@ -144,7 +144,10 @@ def _ask(command: Command) -> subprocess.CompletedProcess[str]:
 async def trim_log(home: Home) -> float:
     """launchd appends to one file for ever, and keeps it open, so it is emptied in place."""
     file = home.folder / "ajar.log"
-    if file.is_file() and file.stat().st_size > LOG_BYTES:
+    if not file.is_file():
+        return TRIM_SECONDS
+    file.chmod(0o600)  # launchd makes it before the agent's umask applies
+    if file.stat().st_size > LOG_BYTES:
         with file.open("r+b") as stream:
             stream.seek(-LOG_BYTES // 2, os.SEEK_END)
             newest = stream.read().partition(b"\n")[2]
