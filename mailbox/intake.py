@@ -7,9 +7,11 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from ajar.house.audit import record
+from ajar.house.clock import iso
 from ajar.house.database import Transaction
 from ajar.house.errors import AjarError
 from ajar.house.messages import ENGLISH, say
+from ajar.house.privacy import by_operators
 from ajar.house.settings import Settings
 from ajar.house.text import one_line, storable
 from ajar.mailbox import bursts, deletion, files, outbox, quotations
@@ -205,11 +207,14 @@ async def delete(tx: Transaction, key: str) -> None:
         await deletion.erase_letter(tx, letter)
 
 
-async def withdraw_all(tx: Transaction, sender_id: str) -> int:
+async def withdraw_all(tx: Transaction, sender_id: str, reason: str = "") -> int:
     """Withdraws a sender's waiting letters and says how many. The caller records it as force."""
     rows = await tx.rows(
-        "SELECT id FROM letters WHERE sender_id = ? AND state = 'waiting'", sender_id
+        "SELECT id, at, body FROM letters LEFT JOIN letter_bodies ON letter = id"
+        " WHERE sender_id = ? AND state = 'waiting'",
+        sender_id,
     )
+    await by_operators.note(tx, sender_id, [(iso(at), body or "") for _, at, body in rows], reason)
     for row in rows:
         await tx.run("UPDATE letters SET state = 'withdrawn' WHERE id = ?", row["id"])
         await tx.run("DELETE FROM letter_bodies WHERE letter = ?", row["id"])

@@ -63,7 +63,7 @@ async def paused_by(tx: Transaction) -> str | None:
 
 async def withdraw_mail(tx: Transaction, sender_id: str, signed: Signature) -> int:
     """Takes a sender's waiting letters out of her mailbox, and says how many there were."""
-    if count := await intake.withdraw_all(tx, sender_id):
+    if count := await intake.withdraw_all(tx, sender_id, signed.why):
         await _record(tx, WritePath.WITHDRAWN_MAIL, signed, {"letters": count})
     return count
 

@@ -12,7 +12,7 @@ from ajar.house.audit.outcomes import Fault
 from ajar.house.errors import AjarError
 from ajar.residents import room
 from simulation.scripted import make_nova, write
-from simulation.stories import count, forget, reply
+from simulation.stories import count, forget, found_in, reply
 from tests.pages.houses import (
     Feed,
     Read,
@@ -110,6 +110,38 @@ async def test_a_forgotten_members_name_leaves_a_reason_though_it_is_a_word(nova
     await overrule(db, why="It is Will again.")
     await forget(home, db, "terminal:Will")
     assert await count(db, "record_bodies WHERE body LIKE '%It is [erased] again.%'")
+
+
+@pytest.mark.parametrize("letter", ["The zqheron stands in my pond today.", "Zqheron, begone!"])
+@pytest.mark.parametrize("state", ["waiting", "withdrawn", "answered"])
+async def test_a_letter_and_its_sender_leave_a_reason_and_what_she_made_of_it(
+    nova, db, home, script, letter, state
+):
+    await write(db, "Zqada", letter)
+    why = f"Zqada wrote “{letter}” a hundred times."
+    if state == "answered":
+        await live(nova, "OPEN mailbox", "PASS")
+    if state == "withdrawn":
+        async with db.write() as tx:
+            await force.withdraw_mail(tx, "terminal:Zqada", force.Signature("Grace", why))
+    else:
+        await overrule(db, why=why)
+    await live(nova, "OPEN house")
+    script.thinks(f"So Zqada said: {letter}")
+    await live(nova, "PASS")
+    assert await count(db, "texts WHERE text LIKE '%Zqada%zqheron%'") >= 2
+    assert await count(db, f"letters WHERE state = '{state}'") == 1
+    await forget(home, db, "terminal:Zqada")
+    assert found_in(home, "zqada", "zqheron") == []
+    assert await count(db, "record_bodies WHERE body LIKE '%[erased] wrote%a hundred times.%'")
+
+
+async def test_nobody_can_erase_a_reason_by_repeating_it(db, home, clock):
+    await overrule(db, why="She was going in circles.")
+    clock.advance(60)
+    await write(db, "Zqada", "She was going in circles.")
+    await forget(home, db, "terminal:Zqada")
+    assert await count(db, "record_bodies WHERE body LIKE '%She was going in circles.%'")
 
 
 async def test_a_line_that_she_agreed_to_comes_off_once_it_names_a_member(nova, db, home):

@@ -24,7 +24,7 @@ FEATURE = Feature(
     eraser=Eraser(
         held={"names": "SELECT name FROM members WHERE sender_id = ? AND name != ''"},
         take=members.take,
-        taken="members.sender_id,name",
+        taken="members.sender_id,name quoted_in_reasons.sender_id,phrase",
         kept={
             "Emptied once the erasure is made": "forgettings.sender_id,name erasure_notes.subject",
             "The house's own labels": "erasure_notes.id heard.source",

@@ -3,13 +3,14 @@
 import asyncio
 import difflib
 from functools import partial
+from itertools import chain
 
 from ajar.council import forgetting as council
 from ajar.house.database import Database, Transaction
 from ajar.house.database.files import older_copies
 from ajar.house.errors import AjarError, StorageError
 from ajar.house.home import Home
-from ajar.house.privacy import erasers, erasure, erasure_log, forgetting, members
+from ajar.house.privacy import by_operators, erasers, erasure, erasure_log, forgetting, members
 from ajar.house.privacy.erasers import Person
 from ajar.house.privacy.following import follow
 from ajar.house.privacy.forgetting import Request
@@ -88,6 +89,10 @@ async def _erase(tx: Transaction, home: Home, request: Request) -> None:
 
     sender_id = request.sender_id
     await intake.withdraw_all(tx, sender_id)
+    held = chain(*(await erasers.held(tx, ERASERS, sender_id)).values())
+    said = [(one.get("at", ""), one.get("text") or one.get("words") or "") for one in held]
+    await by_operators.note(tx, sender_id, said)
+    quoted = await by_operators.take(tx, sender_id)
     person = await erasers.take(tx, ERASERS, sender_id)
     others = await members.names(tx)
     # Anyone can take any name, so a new one counts only if it is nobody else's, and only for
@@ -98,7 +103,7 @@ async def _erase(tx: Transaction, home: Home, request: Request) -> None:
     if sender_id.startswith("discord:"):  # a mention holds their id
         person |= Person(frozenset([sender_id.removeprefix("discord:")]))
 
-    found = await follow(tx, person, others)
+    found = await follow(tx, person, others, quoted)
     clean, near = found.everywhere.apply, found.near_them.apply
     unechoed = partial(erasure.without, found.echoes, clean)
     fields = {field: erasure.among(values) for field, values in vars(person).items()}

@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from ajar.house.audit import calls
 from ajar.house.audit.trace import as_phrase
 from ajar.house.database import Transaction
+from ajar.house.privacy import by_operators
 from ajar.house.privacy.erasers import Person
 from ajar.house.privacy.erasure import among, echoes_of
 from ajar.house.privacy.redaction import (
@@ -51,11 +52,15 @@ class Found:
     """Her refusals of their letters, and faults that may quote one."""
 
 
-async def follow(tx: Transaction, person: Person, others: Collection[str]) -> Found:
-    """`others` are other people's names."""
+async def follow(
+    tx: Transaction, person: Person, others: Collection[str], quoted: Collection[Phrase]
+) -> Found:
+    """`others` are other people's names, and `quoted` is from `by_operators.take`."""
     shown, others_shown = await _shown(tx, person)
     labelled = await _labelled(tx, person.names)
     origins = {*shown, *labelled}
+    reasons, seeds = await by_operators.texts(tx)
+    naming, quoting = origins | reasons, origins | reasons | seeds
     holders: set[int] = set(labelled)
     names, common, near = set(), set(), set()
     taken = {_bare(word) for name in others for word in (name, *name.split())}
@@ -63,7 +68,7 @@ async def follow(tx: Transaction, person: Person, others: Collection[str]) -> Fo
         rows = await _holding_name(tx, name)
         if rows is None:
             continue
-        if _bare(name) not in taken and await _alone(tx, rows, origins, others_shown, COINCIDENCES):
+        if _bare(name) not in taken and await _alone(tx, rows, naming, others_shown, COINCIDENCES):
             names.add(name)
             holders |= {row["id"] for row in rows}
         elif name in person.names:
@@ -72,11 +77,13 @@ async def follow(tx: Transaction, person: Person, others: Collection[str]) -> Fo
             near |= {row["id"] async for row, derived in _walk(tx, exact, origins) if derived}
 
     phrases = set()
-    for phrase, outputs in (await _repeated(tx, shown, person.names)).items():
+    repeated = await _repeated(tx, shown, person.names)
+    for phrase in {*repeated, *quoted}:
         rows = await _holding_phrase(tx, phrase, HOLDERS_JUDGED)
-        if await _alone(tx, rows, origins, others_shown, 0):
+        if await _alone(tx, rows, quoting if phrase in quoted else origins, others_shown, 0):
             phrases.add(phrase)
-            holders |= outputs | {row["id"] for row in await _holding_phrase(tx, phrase, -1)}
+            holders |= {row["id"] for row in await _holding_phrase(tx, phrase, -1)}
+            holders.update(repeated.get(phrase, ()))
 
     near -= labelled.keys() | others_shown
     near |= {row["id"] for row in await _texts(tx, "letter", person.sent_letters)}
