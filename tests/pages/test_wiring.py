@@ -1,6 +1,10 @@
+import shutil
+from pathlib import Path
+
 from ajar.council.seats import SEATS
 from ajar.house.audit import record
 from ajar.house.channel import Broken, NotConnected
+from ajar.house.database import Database
 from ajar.house.prompts.write_paths import WritePath
 from simulation.scripted import make_nova
 from tests.house.command import ajar
@@ -83,6 +87,13 @@ async def test_each_door_is_shown_as_it_stood_in_her_last_prompt(her_db, home, s
         **dict.fromkeys(("mailbox", "offers", "wire", "house"), "empty"),
     }
     assert "Her last turn had 1 broken door." in await text_of(her_db, home)
+
+
+async def test_the_doors_are_read_from_a_prompt_that_the_last_release_stored(home):
+    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures" / "format-8.zip", home.folder)
+    async with Database.open(home.database_file) as db:
+        stood = (await account_of(db, home)).wiring.doors
+    assert [stood[name] for name in ("mailbox", "house", "offers")] == ["ready", "muted", "empty"]
 
 
 async def test_every_declared_path_is_listed(db, home):
