@@ -29,7 +29,7 @@ def read_cases(file: Path, shape: type[Case], example: str) -> list[Case]:
         try:
             cases += [shape.model_validate_json(line, extra="forbid")] if line else []
         except ValidationError as error:
-            problem = error.errors()[0]
+            problem = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
             why = problem["msg"].removeprefix("Value error, ")
             if problem["type"] == "extra_forbidden":
                 why = f"the keys are {', '.join(shape.model_fields)}"
