@@ -147,7 +147,7 @@ async def test_the_house_outlasts_its_storage_failing_and_says_so(
         await until(lambda: stories.count(db, "turns"))
         with trouble(home, life):
             letter = guild.say(ada, "zqhello", guild.letters)
-            await until(lambda: life.over or "The council waits" in life.log)
+            await until(lambda: life.over or "Nova failed, and is tried again" in life.log)
             assert told in life.log and not letter.reactions
         await until(lambda: life.over or any("zqhello" in p.content for p in guild.letters.posts))
         assert not life.over and "Traceback" not in life.log, life.log

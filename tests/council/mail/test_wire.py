@@ -81,7 +81,7 @@ async def test_a_failed_weave_is_no_return_and_the_next_cycle_is_asked(her, acto
 
 async def test_members_replies_to_the_room_return_sealed_and_once(her, db):
     await play(her, "SEND room", "PASS")
-    assert await rows(db, "SELECT purpose, channel_id FROM posts") == [("transmission", 3)]
+    assert await rows(db, "SELECT purpose, target FROM posts") == [("transmission", "3")]
     for key, text in [("m1", "zqhere \ud83d"), ("m1", "zqhere \ud83d"), ("m2", "zqregret")]:
         assert await member_says(db, key, text)
     await do(db, wire.withdraw, "m2")

@@ -35,6 +35,7 @@ async def test_reading_her_own_history_does_not_make_a_figure_an_input(her, acto
     actor.at("answer", "It is the XK-9, as I said on 2026-01-01.")
     actor.at("answer", "It is the XK-9.")
     await cycle(her)
+    await do(db, force.replace_seed, "What is it?", KIM)  # `house` gives the date, before she does
     await play(her, "OPEN history", "PASS")
     actor.parts.pop(0)
     await cycle(her)
