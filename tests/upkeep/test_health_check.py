@@ -180,7 +180,7 @@ async def test_doctor_names_each_kind_of_missing_model_and_loads_none(home, monk
     assert "Correct models.gone.path" in failed.pop("model gone")
     assert "not a GGUF file" in failed.pop("model text")
     assert "Cannot reach" in failed.pop("model down")
-    assert "NO_KEY is not set" in failed.pop("model keyless")
+    assert "NO_KEY, which is not set" in failed.pop("model keyless")
     assert not failed
 
 
@@ -199,7 +199,7 @@ async def test_doctor_asks_anthropic_where_the_engine_would(home, monkeypatch, e
         "input_price = 3.0\noutput_price = 15.0"
     )
     assert "model default" not in failures(await doctor.examine(home))
-    assert asked == [("http://127.0.0.1:1/v1/models", "key")]
+    assert asked == [("http://127.0.0.1:1/v1/models?limit=1000", "key")]
 
 
 async def test_doctor_names_what_is_wrong_with_discord(home, guild, model_server):

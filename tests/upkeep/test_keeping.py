@@ -110,7 +110,9 @@ async def test_a_backup_cut_short_or_damaged_anywhere_changes_nothing(made, othe
     whole = made.read_bytes()
     middle = len(whole) // 2
     cuts = [whole[:end] for end in (0, 3, 100, middle, len(whole) - 30, len(whole) - 1)]
-    for broken in (*cuts, whole[:middle] + bytes(8) + whole[middle + 8 :], whole[middle:]):
+    # Zeros will not do: inside a compressed empty page, they can unpack to the same bytes.
+    flipped = bytes(byte ^ 0xFF for byte in whole[middle : middle + 8])
+    for broken in (*cuts, whole[:middle] + flipped + whole[middle + 8 :], whole[middle:]):
         made.write_bytes(broken)
         with pytest.raises(AjarError, match="cut short, damaged"):
             await restore(other, made, replace=True)
