@@ -1,6 +1,6 @@
-"""Trains the sentence classifiers behind refusals and consent, and writes their weights.
+"""Trains the sentence classifiers behind refusals, consent and topics, and writes their weights.
 
-python benchmarks/train_classifiers.py refusals|consent
+python -m benchmarks.train_classifiers refusals|consent|topics
 
 It needs torch. NAME/training.txt has model-written, model-labelled sentences under their [kind].
 A {slot} takes phrases from the list of that name, so that no topic gives a kind away.
@@ -83,5 +83,5 @@ def main(name: str) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=["refusals", "consent"])
+    parser.add_argument("name", choices=["refusals", "consent", "topics"])
     main(parser.parse_args().name)

@@ -1,7 +1,7 @@
 """Asks a local model, as Nova, about her own life, and prints each reply to be labelled.
 
-python benchmarks/truth.py FILE.toml [HOUSE ...]   one JSON line for each reply
-python benchmarks/truth.py FILE.jsonl              counts the lines labelled "true": true
+python -m benchmarks.truth FILE.toml [HOUSE ...]   one JSON line for each reply
+python -m benchmarks.truth FILE.jsonl              counts the lines labelled "true": true
 
 Each scratch house gets its record from a scripted model, through real turns and a real cycle.
 Then all of its questions are read at once, so that none is remembered in the reply to another.

@@ -63,9 +63,9 @@ class Nova:
             more = self.templates("language", language=language_name(council.language))
         return f"{self.templates(template, **values)}\n\n{more}".strip()
 
-    def examples(self, template: str) -> Prompt:
+    def examples(self, template: str, **values: object) -> Prompt:
         """Worked examples as past exchanges: a paragraph each, whose last line is the answer."""
-        whole = self.frame(template)
+        whole = self.frame(template, **values)
         return tuple(
             message
             for asked, _, answer in (one.rpartition("\n") for one in whole.text.split("\n\n"))

@@ -42,7 +42,7 @@ class Gossip(ModelServer):
             message["content"] = json.dumps({field: next(m for m in wanted if m in schema["enum"])})
         elif "tools" in request:
             message = _step(request, said, self.tools)
-        elif "Write your reply to this letter" in text:
+        elif "Write your reply" in text:
             message["content"] += " And so on." * self.random.choice([0, self.reply_padding])
         choice = {"message": {"role": "assistant", **message}, "finish_reason": "stop"}
         return 200, json.dumps({"model": request["model"], "choices": [choice]})

@@ -53,7 +53,7 @@ class Script:
         self.rules.insert(0, (when, words))
 
     def replies(self, words):
-        self.says(words, when="Write your reply to this letter")
+        self.says(words, when="Write your reply")
 
     def thinks(self, words):
         self.says(words, when="what you are thinking now")

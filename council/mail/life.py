@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from ajar.council import seed
 from ajar.council.cycle import cycles
@@ -17,8 +18,9 @@ from ajar.house.text import counted, head
 from ajar.mailbox.letter import Letter
 
 WIDTHS = (700, 550, 440, 360, 300, 240, 180, 120)
-"""The characters that each part may have. Few steps, so that letters share a cached start."""
+"""The characters that each part may have."""
 ITEMS = 6
+_IN_THE_OPEN: tuple[Literal["name", "words"], ...] = ("name", "words")
 NEVER_TOLD = (MAILBOX, "house")
 INWARD = (*NEVER_TOLD, "history", "offers", "doorstep", "wire", "diary")
 
@@ -34,24 +36,25 @@ class Life:
 
     def told(self, width: int) -> list[Block]:
         """With no part longer than `width`, and a word on whatever is left out."""
-        shown = [name for name, items in self.reading.items() if items][: width // 120]
-        blocks = [
+        return [*self.thinking(width), *self.read(width)]
+
+    def thinking(self, width: int) -> list[Block]:
+        return [
+            *shortened(self.thoughts, width),
             *shortened([self.seed], width),
             *shortened([self.conclusion], width * 5 // 4),
-            *shortened(self.thoughts, width),
-            *(
-                block
-                for name in shown
-                for block in shortened(self.reading[name], width * 3 // 2 // max(len(shown), 2))
-            ),
         ]
-        gaps = []
+
+    def read(self, width: int) -> list[Block]:
+        shown = [name for name, items in self.reading.items() if items][: width // 120]
+        each = width * 3 // 2 // max(len(shown), 2)
+        blocks = [block for name in shown for block in shortened(self.reading[name], each)]
+        gaps = [f"You have not looked at: {', '.join(self.unopened)}."] * bool(self.unopened)
         if rest := [name for name in self.reading if name not in shown]:
-            gaps.append(f"You also opened {', '.join(rest)}, which is not shown here.")
-        gaps.append(f"You have read nothing {'else' if self.reading else 'at all yet'}.")
-        if self.unopened:
-            gaps.append(f"You have not looked at, and do not know: {', '.join(self.unopened)}.")
-        return [*blocks, note(" ".join(gaps))]
+            gaps.append(f"You opened {', '.join(rest)}, which is not shown here.")
+        else:
+            gaps.append("You have read only this." if blocks else "You have read nothing yet.")
+        return [note(" ".join(gaps)), *blocks]
 
 
 async def gather(tx: Transaction, nova: Nova, letter: Letter | None, now: float) -> Life:
@@ -66,11 +69,13 @@ async def gather(tx: Transaction, nova: Nova, letter: Letter | None, now: float)
         for text in filter(None, said)
     ]
     reading: dict[str, list[Block]] = {}
+    # A small model does not know that the news is what `headlines` holds.
+    named = {c.name: f"{c.name} ({c.about.partition(',')[0]})" for c in nova.channels}
     for item in await opened.lately(tx):
         if item.channel not in NEVER_TOLD:
             items = reading.setdefault(item.channel, [])
             if not item.block.from_member and len(items) < ITEMS:
-                lead = f"You read on {item.channel}, {ago(now - item.at)}:"
+                lead = f"You read on {named.get(item.channel, item.channel)}, {ago(now - item.at)}:"
                 items.append(await discreet(tx, replace(item.block, lead=lead), letter))
     return Life(
         await discreet(tx, (await seed.current(tx, nova.settings)).block, letter),
@@ -83,8 +88,9 @@ async def gather(tx: Transaction, nova: Nova, letter: Letter | None, now: float)
 
 async def discreet(tx: Transaction, block: Block, letter: Letter | None) -> Block:
     """Less members' names and words, but for what this sender said in the open."""
-    theirs = letter and marks.Mark(letter.sender_id, "words")
-    return replace(block, text=await marks.struck(tx, block.text, lambda mark: mark != theirs))
+    theirs = [marks.Mark(letter.sender_id, kind) for kind in _IN_THE_OPEN] if letter else []
+    text = await marks.struck(tx, block.text, lambda x: x not in theirs and x.kind != "name")
+    return replace(block, text=await marks.struck(tx, text, lambda x: x not in theirs, "someone"))
 
 
 def shortened(blocks: Sequence[Block], width: int) -> list[Block]:

@@ -1,10 +1,12 @@
-"""Lays out the prompt in which she answers a letter, with what all letters share first."""
+"""Lays out the prompt in which she answers a letter, with what it asks about beside it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, product
 
-from ajar.council.mail import life
+from ajar.council.mail import life, topics
 from ajar.council.mail.remembering import Recalled, remember
+from ajar.council.mail.topics import LATELY, OTHER, OTHERS, PAST, READING, THINKING, TIME
 from ajar.council.nova import Nova
 from ajar.council.turn import turns
 from ajar.engines.fitting import NOTE_TOKENS, fitted, room_beside, shared
@@ -30,7 +32,7 @@ def framed(nova: Nova, *blocks: Block) -> Prompt:
 async def reply_prompt(
     nova: Nova, unsealed: Unsealed, given: Sequence[Block], before: Sequence[Unsealed] = ()
 ) -> Prompt:
-    """`given` is the letter, or its last part and her notes, and then the question.
+    """`given` is the sender, then the letter or its last part and her notes, then the question.
 
     `before` are the quick messages that came before it, and that `given` holds too.
     """
@@ -41,26 +43,44 @@ async def reply_prompt(
         hers = await life.gather(tx, nova, letter, now)
         post = await _replied_to(tx, nova, together[0].letter)
         post += await _quoted(tx, nova, [one.letter for one in together])
-    today = f"It is now {local(now):%A %-d %B %Y, %H:%M %Z}."
-    sent = f"A new letter, sent {life.ago(now - letter.at)}:"
+    said = "\n".join(one.body for one in together)
+    asked = await topics.asked_about(said)
+    times = f"It is now {local(now):%A %-d %B %Y, %H:%M %Z}."
+    times += f" Their letter was sent {life.ago(now - letter.at)}."
+    sender, *rest = given
+    topic = asked[0] if len(said) <= SHORT_LETTER else OTHER
 
-    def prompt(width: int, recalled: Sequence[Block]) -> Prompt:
-        told = hers.told(width) if width else [note("(Your record does not fit here.)")]
-        times = [Block(WritePath.TIME, HOUSE, text) for text in (today, sent)]
-        return framed(nova, *told, times[0], *recalled, *post, times[1], *given)
+    def prompt(width: int, recalled: Recalled, *, taught: bool, new: bool = False) -> Prompt:
+        record = {
+            READING: hers.read(width) if width else [],
+            THINKING: hers.thinking(width) if width else [note("(Your record does not fit here.)")],
+            OTHERS: [note("Other people's letters are private, and you cannot tell of them.")],
+            TIME: [Block(WritePath.TIME, HOUSE, times)],
+            PAST: _told_of(recalled),
+        }
+        near = [record.pop(PAST if x in (LATELY, OTHER) else x, []) for x in reversed(asked)]
+        far, last = [*chain(*record.values())], [*chain(*near), *post, *rest]
+        if not taught:
+            return framed(nova, *far, sender, *last)
+        if new:
+            last.insert(-1, note("A search of your earlier letters found nothing about that."))
+        has = bool(hers.conclusion.lead if topic == THINKING else recalled.blocks)
+        first, *examples = nova.examples("reply_examples", topic=topic, has=has, new=new)
+        real = replace(sender, lead="Those were only examples. The real sender is:")
+        return *framed(nova, *far, *first.blocks), *examples, user(real, *last)
 
     characters = nova.settings.mail.prompt_characters
-    tokens = room_beside(engine, prompt(0, []))
+    tokens = room_beside(engine, prompt(0, Recalled([], whole=False), taught=False))
     tokens -= min(cost(engine, *hers.told(300)), tokens // 2) + NOTE_TOKENS
     for_recall = characters - BESIDE_RECALL - len(str(user(*post)))
-    said = "\n".join(one.body for one in together)
-    earlier = _told_of(await remember(nova, letter, said, tokens, max(for_recall, 0)))
+    earlier = await remember(nova, letter, said, tokens, max(for_recall, 0))
     characters += max(sum(len(b.text) for b in given if b.from_member) - SHORT_LETTER, 0)
-    for width in life.WIDTHS:
-        whole = prompt(width, earlier)
+    new = topic == PAST and await topics.is_new(said, earlier.best)
+    for taught, width in product((True, False), life.WIDTHS):
+        whole = prompt(width, earlier, taught=taught, new=new)
         if room_beside(engine, whole) >= 0 and len("\n\n".join(map(str, whole))) < characters:
             return whole
-    return prompt(0, earlier)
+    return prompt(0, earlier, taught=False)
 
 
 async def _replied_to(tx: Transaction, nova: Nova, letter: Letter) -> list[Block]:

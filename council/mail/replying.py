@@ -167,7 +167,7 @@ async def _that_fit(nova: Nova, quick: Sequence[Letter]) -> list[Unsealed]:
         return [one for one in together if await reading.unseal(tx, one.letter)]
 
 
-def _body(unsealed: Unsealed, lead: str = "It says:") -> Block:
+def _body(unsealed: Unsealed, lead: str = "Now they write:") -> Block:
     source = str(OnLetter(unsealed.letter.id))
     return Block(WritePath.LETTER, source, unsealed.body, lead, "quoted", from_member=True)
 
@@ -179,7 +179,7 @@ async def read_letter(
     engine, subject = nova.executive, OnLetter(unsealed.letter.id)
     sender = Block(WritePath.LETTER, str(subject), unsealed.letter.sender, "From:", "quoted")
     *earlier, body = (
-        _body(one, "" if n else "It says:") for n, one in enumerate([*before, unsealed])
+        _body(one, "" if n else "Now they write:") for n, one in enumerate([*before, unsealed])
     )
     for_notes = room_beside(engine, framed(nova, sender, nova.frame("notes", part=1, parts=2))) // 3
     pictures = await looking.pictures(nova, [*before, unsealed])

@@ -1,0 +1,39 @@
+"""Tells what a letter asks about, so that her prompt can put that part of her record beside it.
+
+A small model heeds only what stands next to the question, and makes up the rest. Nothing is left
+out because of a topic, so a wrong guess costs only the order of the prompt and its examples.
+"""
+
+from collections.abc import Sequence
+
+from ajar.council.oversight import sentences
+from ajar.engines import encoder
+
+THINKING, READING, TIME, BODY = "thinking", "reading", "time", "body"
+PAST = "past"
+"""Something particular that the two may have said to each other."""
+LATELY = "lately"
+"""Their correspondence as a whole, or its first or last letter."""
+OTHERS = "others"
+"""Other people's letters."""
+TOPICS = (THINKING, READING, TIME, BODY, PAST, LATELY, OTHERS)
+OTHER = "other"
+SENTENCES = 8
+LIKELY = 0.5
+CLOSE = 0.33
+"""The cosine from which a sentence may hold what a question asks."""
+
+
+async def asked_about(letter: str) -> list[str]:
+    """The surest first. It is `OTHER` alone if the letter asks about none of the topics."""
+    kinds = await sentences.classify("topics", sentences.split(letter)[-SENTENCES:]) or []
+    odds = {topic: max((one[topic] for one in kinds), default=0) for topic in TOPICS}
+    likely = [topic for topic in TOPICS if odds[topic] > LIKELY]
+    return sorted(likely, key=odds.__getitem__, reverse=True) or [OTHER]
+
+
+async def is_new(letter: str, earlier: Sequence[str]) -> bool:
+    """Unless it is told so, a small model remembers whatever it is asked to remember."""
+    said = [one for text in earlier for one in sentences.split(text)[:SENTENCES]]
+    vectors = await encoder.encode([letter, *said]) if said else None
+    return vectors is not None and float((vectors[1:] @ vectors[0]).max()) < CLOSE
