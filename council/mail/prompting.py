@@ -62,10 +62,10 @@ async def reply_prompt(
         far, last = [*chain(*record.values())], [*chain(*near), *post, *rest]
         if not taught:
             return framed(nova, *far, sender, *last)
-        if new:
+        if new and topic == PAST:
             last.insert(-1, note("A search of your earlier letters found nothing about that."))
-        has = bool(hers.conclusion.lead if topic == THINKING else recalled.blocks)
-        first, *examples = nova.examples("reply_examples", topic=topic, has=has, new=new)
+        has = {THINKING: hers.conclusion.lead, READING: hers.reading}.get(topic, recalled.blocks)
+        first, *examples = nova.examples("reply_examples", topic=topic, has=bool(has), new=new)
         real = replace(sender, lead="Those were only examples. The real sender is:")
         return *framed(nova, *far, *first.blocks), *examples, user(real, *last)
 
@@ -75,7 +75,8 @@ async def reply_prompt(
     for_recall = characters - BESIDE_RECALL - len(str(user(*post)))
     earlier = await remember(nova, letter, said, tokens, max(for_recall, 0))
     characters += max(sum(len(b.text) for b in given if b.from_member) - SHORT_LETTER, 0)
-    new = topic == PAST and await topics.is_new(said, earlier.best)
+    held = {PAST: earlier.best, READING: [str(x) for x in chain(*hers.reading.values())]}
+    new = topic in held and await topics.is_new(said, held[topic])
     for taught, width in product((True, False), life.WIDTHS):
         whole = prompt(width, earlier, taught=taught, new=new)
         if room_beside(engine, whole) >= 0 and len("\n\n".join(map(str, whole))) < characters:

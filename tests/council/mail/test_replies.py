@@ -33,7 +33,35 @@ async def test_she_replies_with_her_seed_conclusion_thoughts_and_reading(her, ac
     assert reply.by("seed") == ["What is a fence?"]
     assert reply.by("conclusion") == ["Gates are promises."]
     assert reply.by("thoughts")[0] == "I wonder about hinges."
-    assert "weather, 2 hours ago:\n> rain-item" in reply.text
+    assert "weather (what a test put there), 2 hours ago:\n> rain-item" in reply.text
+
+
+@pytest.mark.parametrize(
+    ("letter", "beside_it"),
+    [
+        ("How is the weather?", "opened"),
+        ("What are you thinking?", "seed"),
+        ("What is the date?", "time"),
+        ("Do you remember it?", "correspondence"),
+    ],
+)
+async def test_what_a_letter_asks_about_stands_beside_it_and_the_rest_stays(her, letter, beside_it):
+    await reply_to(her, "Ada")
+    await play(her, "OPEN weather", "PASS")
+    await cycle(her)
+    reply, parts = await reply_to(her, "Ada", letter), {"opened", "seed", "time", "correspondence"}
+    assert {block.path for block in reply.messages[-1].blocks} & parts == {beside_it}
+    assert {block.path for block in reply.blocks} >= parts
+
+
+async def test_she_is_told_when_no_earlier_letter_speaks_of_it(her, with_encoder):
+    await reply_to(her, "Ada", "My cat Biscuit sleeps in the flowerpots.")
+    for letter, never_told in [
+        ("Wie heißt meine Katze?", False),
+        ("Do you recall my holiday in Norway?", True),
+        ("What did I tell you last time?", False),
+    ]:
+        assert ("found nothing" in (await reply_to(her, "Ada", letter)).text) == never_told
 
 
 async def test_only_her_latest_reading_of_a_channel_is_told_and_a_cycle_hears_it_once(
@@ -62,8 +90,8 @@ async def test_she_is_told_the_local_date_and_the_age_of_the_letter(her_db, home
     clock.advance(3 * 3600)
     await play(her, "OPEN mailbox", "PASS")
     (reply,) = await asked(her_db, "reply")
-    now, age = reply.by("time")
-    assert "Friday 2 January 2026" in now and "04:00" in now and "3 hours ago" in age
+    (now,) = reply.by("time")
+    assert "Friday 2 January 2026" in now and "04:00" in now and "3 hours ago" in now
 
 
 async def test_no_other_senders_name_or_words_come_by_way_of_her_life(her, actor, db):
