@@ -18,7 +18,7 @@ _DYING_SECONDS = 5
 async def apart(what: str, function: str, *arguments: object, seconds: float) -> Any:
     """`function` is `module:name`, so that the house never imports what it needs."""
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", __name__),
+        *(sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.PIPE,
@@ -57,7 +57,3 @@ def _serve() -> None:
         except AjarError as error:
             result = error
         pickle.dump(result, results)
-
-
-if __name__ == "__main__":
-    _serve()
