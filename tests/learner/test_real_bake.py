@@ -105,8 +105,8 @@ def logits_of(monkeypatch):
     """Every logit that an engine computes for the next token of each probe."""
     seen, logits = [], Cache.logits
 
-    def spy(cache, strand):
-        seen.append(logits(cache, strand).copy())
+    def spy(*arguments):
+        seen.append(logits(*arguments).copy())
         return seen[-1]
 
     async def probe(engine):

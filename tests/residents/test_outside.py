@@ -69,8 +69,9 @@ async def test_members_reach_her_by_reply_and_command_but_their_letters_never_do
             return await do(db, room.waiting_for, "sage") == 2
 
         await until(both_wait)
-        server.will([use("read_room"), use("read_cycles"), use("search_journal", query="")])
-        await wake(sage, "clock")
+        for _ in ("the room", "the private message"):  # a wake reads one or the other
+            server.will([use("read_room"), use("read_cycles"), use("search_journal", query="")])
+            await wake(sage, "clock")
     heard = json.dumps(server.requests)
     assert "private-reply" in reply.content and answer.private and "stored" in answer.text
     assert "Ada: by-reply" in heard and "Ada: by-command" in heard and "private-" not in heard
@@ -97,8 +98,8 @@ async def test_an_operator_consults_her_by_slash_command_and_reads_the_answer(
         (Raw(401, {"error": {"message": f"bad key {KEY}"}}), 1, "401"),
         (Raw(429), 3, "429"),
         (Raw(529, {"error": {"type": "overloaded_error"}}), 3, "overloaded"),
-        (Raw(200, "<html>Welcome</html>"), 1, "Check the url"),
-        (Raw(200, {}), 1, "Check the url"),
+        (Raw(200, "<html>Welcome</html>"), 1, "Check the model's url"),
+        (Raw(200, {}), 1, "Check the model's url"),
         (Raw(307), 1, "307"),
     ],
 )
