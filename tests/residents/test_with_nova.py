@@ -134,7 +134,10 @@ async def test_novas_reply_reaches_sage_once_and_no_members_mail_does(nova, sage
     assert "Nova replies:\n> for-sage" in mind.opening
 
     searches = [use("search_journal", query="private"), use("read_file", path="../house.db")]
-    reads = [use("read_room"), use("read_cycles"), *searches]
+    (library := sage.home.folder / "library").mkdir(exist_ok=True)
+    (library / "book.txt").write_text("A private word.")
+    reads = [use("read_room"), use("read_cycles"), use("search_library", query="private")]
+    reads += searches
     assert {name for name, _ in reads} | {"search_journal_of"} == {
         t.name for t in sage.tools if t.reads
     }
