@@ -23,6 +23,8 @@ SHORT_LETTER = 300
 """A letter's characters past these do not count towards `[mail] prompt_characters`."""
 BESIDE_RECALL = 2400
 POST = 1000
+_NEVER_TOLD = "A search of your earlier letters found nothing about that."
+_THEIRS = 'They ask about themselves, so call them "you".'
 
 
 def framed(nova: Nova, *blocks: Block) -> Prompt:
@@ -62,8 +64,8 @@ async def reply_prompt(
         far, last = [*chain(*record.values())], [*chain(*near), *post, *rest]
         if not taught:
             return framed(nova, *far, sender, *last)
-        if new and topic == PAST:
-            last.insert(-1, note("A search of your earlier letters found nothing about that."))
+        if topic in (PAST, LATELY):
+            last.insert(-1, note(_NEVER_TOLD if new else _THEIRS))
         has = {THINKING: hers.conclusion.lead, READING: hers.reading}.get(topic, recalled.blocks)
         first, *examples = nova.examples("reply_examples", topic=topic, has=bool(has), new=new)
         real = replace(sender, lead="Those were only examples. The real sender is:")

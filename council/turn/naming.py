@@ -34,6 +34,8 @@ class Naming:
     @property
     def decoys(self) -> dict[str, str]:
         real = {line.name for line in self.guide.lines}
+        if self.guide["library"].state == "ready":  # a wish to look something up can be met
+            real.add("encyclopedia")
         return {name: about for name, about in DECOYS.items() if name not in real}
 
     @property

@@ -69,6 +69,12 @@ async def test_every_channel_can_be_named(her, actor):
     assert sorted(actor.options[1]) == sorted([*DECOYS, *(one.name for one in her.channels)])
 
 
+async def test_a_library_with_books_takes_the_wishes_to_look_something_up(her, actor, weather):
+    weather.name = "library"
+    await names(her, "library", "open")
+    assert "encyclopedia" not in actor.options[1] and "pondering" in actor.options[1]
+
+
 async def test_a_wish_that_no_channel_serves_opens_nothing(her):
     assert (await names(her, "encyclopedia"))["move"] == "PASS"
 

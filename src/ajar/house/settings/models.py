@@ -32,7 +32,7 @@ class ModelSettings(Section):
     quantisation: Quantisation | None = None
     """`Q4_0`, `Q4_K_M`, `Q8_0` or `F16`. Else `Q4_0`, or `Q8_0` for a source under 2 GB."""
     threads: Count | None = None
-    """Else the physical cores. Use one fewer on a busy machine."""
+    """Else the physical cores that no other program keeps busy."""
     gpu_layers: int = Field(-1, ge=-1, strict=True)
     """-1 is all, if llama.cpp was built for a GPU."""
 
