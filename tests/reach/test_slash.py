@@ -91,7 +91,7 @@ async def test_a_failure_is_told_privately_and_spends_the_card(guild, cloud, pre
     cloud.status, cloud.body = 500, "@everyone"
     card = await preview()
     failed = await guild.click(guild.operator, card, "Approve")
-    assert failed.private and "answered 500" in failed.text and not failed.messages[0].pings
+    assert failed.private and "answered HTTP 500" in failed.text and not failed.messages[0].pings
     assert "already used" in (await guild.click(guild.operator, card, "Approve")).text
     assert len(cloud.requests) == 1
 
