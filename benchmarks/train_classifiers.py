@@ -20,6 +20,7 @@ from ajar.engines import encoder
 
 SLOTS = ("lead", "tail", "act", "chore", "secret")
 NETWORKS, WIDTH, EPOCHS, BATCH = 4, 64, 14, 32
+FEWEST_STEPS = 500
 
 
 def examples(name: str) -> list[tuple[str, str]]:
@@ -41,7 +42,8 @@ def trained(tokens: list[torch.Tensor], labels: torch.Tensor) -> list[np.ndarray
     output = torch.nn.Linear(WIDTH, int(labels.max()) + 1)
     parameters = [*hidden.parameters(), *output.parameters()]
     optimiser = torch.optim.AdamW(parameters, weight_decay=0.05, fused=True)
-    batches = [b for _ in range(EPOCHS) for b in torch.randperm(len(tokens)).split(BATCH)]
+    epochs = max(EPOCHS, FEWEST_STEPS * BATCH // len(tokens))
+    batches = [b for _ in range(epochs) for b in torch.randperm(len(tokens)).split(BATCH)]
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=len(batches))
     for batch in batches:
         rows = [tokens[n] for n in batch]

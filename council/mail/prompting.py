@@ -1,12 +1,13 @@
 """Lays out the prompt in which she answers a letter, with what it asks about beside it."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, product
 
-from ajar.council.mail import life, topics
+from ajar.council.mail import language, life, topics
 from ajar.council.mail.remembering import Recalled, remember
-from ajar.council.mail.topics import LATELY, OTHER, OTHERS, PAST, READING, THINKING, TIME
+from ajar.council.mail.topics import BODY, LATELY, OTHER, OTHERS, PAST, READING, THINKING, TIME
 from ajar.council.nova import Nova
 from ajar.council.turn import turns
 from ajar.engines.fitting import NOTE_TOKENS, fitted, room_beside, shared
@@ -23,8 +24,6 @@ SHORT_LETTER = 300
 """A letter's characters past these do not count towards `[mail] prompt_characters`."""
 BESIDE_RECALL = 2400
 POST = 1000
-_NEVER_TOLD = "A search of your earlier letters found nothing about that."
-_THEIRS = 'They ask about themselves, so call them "you".'
 
 
 def framed(nova: Nova, *blocks: Block) -> Prompt:
@@ -32,58 +31,69 @@ def framed(nova: Nova, *blocks: Block) -> Prompt:
 
 
 async def reply_prompt(
-    nova: Nova, unsealed: Unsealed, given: Sequence[Block], before: Sequence[Unsealed] = ()
+    nova: Nova, together: Sequence[Unsealed], given: Sequence[Block], ask: Block
 ) -> Prompt:
-    """`given` is the sender, then the letter or its last part and her notes, then the question.
+    """`together` are the quick messages that get one reply.
 
-    `before` are the quick messages that came before it, and that `given` holds too.
+    `given` is their sender, and then their words, or the last part and her notes.
     """
-    letter, engine, local = unsealed.letter, nova.executive, nova.settings.council.local
-    together = [*before, unsealed]
+    letter, engine, local = together[-1].letter, nova.executive, nova.settings.council.local
     async with nova.db.read() as tx:
         now = await turns.last_began(tx) or tx.now
         hers = await life.gather(tx, nova, letter, now)
         post = await _replied_to(tx, nova, together[0].letter)
         post += await _quoted(tx, nova, [one.letter for one in together])
-    said = "\n".join(one.body for one in together)
+    bodies = [one.body for one in together]
+    said, tongue = "\n".join(bodies), await asyncio.to_thread(language.written_in, bodies)
+    in_it = [nova.frame("language", language=tongue)] if tongue else []
     asked = await topics.asked_about(said)
+    topic = asked[0] if len(said) <= SHORT_LETTER and not post else OTHER
     times = f"It is now {local(now):%A %-d %B %Y, %H:%M %Z}."
-    times += f" Their letter was sent {life.ago(now - letter.at)}."
-    sender, *rest = given
-    topic = asked[0] if len(said) <= SHORT_LETTER else OTHER
+    times += f" Their new letter was sent {life.ago(now - letter.at)}."
+    sender, *words = given
 
-    def prompt(width: int, recalled: Recalled, *, taught: bool, new: bool = False) -> Prompt:
+    def prompt(width: int, recalled: Recalled, gap: bool | None) -> Prompt:
+        """With no examples if `gap` is None."""
         record = {
             READING: hers.read(width) if width else [],
             THINKING: hers.thinking(width) if width else [note("(Your record does not fit here.)")],
-            OTHERS: [note("Other people's letters are private, and you cannot tell of them.")],
             TIME: [Block(WritePath.TIME, HOUSE, times)],
             PAST: _told_of(recalled),
         }
         near = [record.pop(PAST if x in (LATELY, OTHER) else x, []) for x in reversed(asked)]
-        far, last = [*chain(*record.values())], [*chain(*near), *post, *rest]
-        if not taught:
-            return framed(nova, *far, sender, *last)
-        if topic in (PAST, LATELY):
-            last.insert(-1, note(_NEVER_TOLD if new else _THEIRS))
-        has = {THINKING: hers.conclusion.lead, READING: hers.reading}.get(topic, recalled.blocks)
-        first, *examples = nova.examples("reply_examples", topic=topic, has=bool(has), new=new)
-        real = replace(sender, lead="Those were only examples. The real sender is:")
-        return *framed(nova, *far, *first.blocks), *examples, user(real, *last)
+        far, last = [*chain(*record.values())], [*chain(*near), *post, *words]
+        if gap is None:
+            return framed(nova, *far, sender, *last, ask, *in_it)
+        # It follows an example best when nothing but the letter comes last, as in the example.
+        (last if topic in (THINKING, OTHER) else far).append(ask)
+        last += [nova.frame("reply_gap", topic=topic)] * gap
+        has = bool(hers.conclusion.lead if topic == THINKING else recalled.blocks)
+        first, *examples = nova.examples("reply_examples", topic=topic, has=has, gap=gap)
+        real = replace(sender, lead="Those were examples. The real sender is:")
+        return *framed(nova, *far, *first.blocks), *examples, user(real, *last, *in_it)
 
     characters = nova.settings.mail.prompt_characters
-    tokens = room_beside(engine, prompt(0, Recalled([], whole=False), taught=False))
+    tokens = room_beside(engine, prompt(0, Recalled([], whole=False), None))
     tokens -= min(cost(engine, *hers.told(300)), tokens // 2) + NOTE_TOKENS
     for_recall = characters - BESIDE_RECALL - len(str(user(*post)))
     earlier = await remember(nova, letter, said, tokens, max(for_recall, 0))
     characters += max(sum(len(b.text) for b in given if b.from_member) - SHORT_LETTER, 0)
-    held = {PAST: earlier.best, READING: [str(x) for x in chain(*hers.reading.values())]}
-    new = topic in held and await topics.is_new(said, held[topic])
-    for taught, width in product((True, False), life.WIDTHS):
-        whole = prompt(width, earlier, taught=taught, new=new)
+    lacks = await _lacks(nova, topic, said, hers, earlier)
+    for gap, width in product((lacks, None), life.WIDTHS):
+        whole = prompt(width, earlier, gap)
         if room_beside(engine, whole) >= 0 and len("\n\n".join(map(str, whole))) < characters:
             return whole
-    return prompt(0, earlier, taught=False)
+    return prompt(0, earlier, None)
+
+
+async def _lacks(nova: Nova, topic: str, said: str, hers: life.Life, earlier: Recalled) -> bool:
+    """Whether the letter asks for something that her record does not have."""
+    if topic == PAST:
+        return await topics.is_new(said, earlier.best)
+    if topic == READING:
+        unopened = [f"{c.name}: {c.about}" for c in nova.channels if c.name in hers.unopened]
+        return await topics.is_new(said, [*map(str, chain(*hers.reading.values()))], unopened)
+    return topic in (BODY, OTHERS)
 
 
 async def _replied_to(tx: Transaction, nova: Nova, letter: Letter) -> list[Block]:

@@ -1,11 +1,10 @@
 """The executive reads the letters that she asked for, each in a prompt of its own."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ajar.council.mail import language, looking
+from ajar.council.mail import looking
 from ajar.council.mail.prompting import framed, reply_prompt
 from ajar.council.nova import COOLER, Nova
 from ajar.council.oversight import consent, refusals
@@ -190,11 +189,8 @@ async def read_letter(
         carried = _carried(nova, notes, for_notes)
         given = [sender, *carried, *earlier, replace(body, text=text, lead=lead)]
         if n == len(parts):
-            ask = [nova.frame("reply", part=n, parts=n)]
-            bodies = [one.body for one in (*before, unsealed)]
-            if name := await asyncio.to_thread(language.written_in, bodies):
-                ask.append(nova.frame("language", language=name))
-            prompt = await reply_prompt(nova, unsealed, [*given, *pictures, *ask], before)
+            ask = nova.frame("reply", part=n, parts=n)
+            prompt = await reply_prompt(nova, [*before, unsealed], [*given, *pictures], ask)
             await nova.speak(Question(turn, EXECUTIVE, Purpose.REPLY, prompt, subject), COOLER)
             return
         prompt = framed(nova, *given, nova.frame("notes", part=n, parts=len(parts)))

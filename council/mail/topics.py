@@ -19,7 +19,7 @@ OTHERS = "others"
 TOPICS = (THINKING, READING, TIME, BODY, PAST, LATELY, OTHERS)
 OTHER = "other"
 SENTENCES = 8
-LIKELY = 0.5
+LIKELY = 0.4
 CLOSE = 0.33
 """The cosine from which a sentence may hold what a question asks."""
 
@@ -32,8 +32,14 @@ async def asked_about(letter: str) -> list[str]:
     return sorted(likely, key=odds.__getitem__, reverse=True) or [OTHER]
 
 
-async def is_new(letter: str, earlier: Sequence[str]) -> bool:
-    """Unless it is told so, a small model remembers whatever it is asked to remember."""
-    said = [one for text in earlier for one in sentences.split(text)[:SENTENCES]]
-    vectors = await encoder.encode([letter, *said]) if said else None
-    return vectors is not None and float((vectors[1:] @ vectors[0]).max()) < CLOSE
+async def is_new(letter: str, known: Sequence[str], unknown: Sequence[str] = ()) -> bool:
+    """Whether it is far from all that is `known`, or nearer to something `unknown`.
+
+    Unless it is told so, a small model remembers whatever it is asked to remember.
+    """
+    if not (said := [one for text in known for one in sentences.split(text)[:SENTENCES]]):
+        return True
+    if (vectors := await encoder.encode([letter, *said, *unknown])) is None:
+        return False
+    cosines = vectors[1:] @ vectors[0]
+    return bool(cosines.max() < CLOSE or cosines.argmax() >= len(said))

@@ -49,15 +49,19 @@ async def turn_dial(
 async def _from_a_list(
     nova: Nova, turn: Occasion, prompt: Prompt, wish: str | None, guide: Guide
 ) -> Outcome:
-    """One question, for a server. Its choice is taken as it stands."""
+    """One question, for a server. Its choice is taken as it stands.
+
+    Worked examples go with it, and then her turn's prompt too, as far as there is room.
+    """
     engine = nova.executive
     special = {move: does for line in guide.lines for move, does in line.special_moves.items()}
     ask = user(nova.frame("dial", special=special))
     room = room_beside(engine, (*prompt, ask)) + engine.context // 5
     said = Block(WritePath.THOUGHTS, EXECUTIVE, wish) if wish else note("(nothing)")
-    question = Question(
-        turn, EXECUTIVE, Purpose.DIAL, (*prompt, assistant(*fitted(engine, said, room)), ask)
-    )
+    bare = (*prompt, assistant(*fitted(engine, said, room)), ask)
+    taught = [Naming(nova, guide, wish).in_json(x) for x in (prompt, ())] if wish else []
+    asked = next((one for one in taught if room_beside(engine, one) >= 0), bare)
+    question = Question(turn, EXECUTIVE, Purpose.DIAL, asked)
     options = [PASS, *map(str, guide.moves)]
     return await nova.choose(question, options, "dial", partial(_as_move, guide))
 

@@ -4,6 +4,9 @@ She says again what she wants, then passes, or picks a channel and a verb, by he
 it again lets a small model tell the channel that she wants from one that she only mentioned.
 """
 
+import json
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from ajar.council.nova import Nova
@@ -23,6 +26,8 @@ DECOYS = {
     "pondering": "going on thinking, reflecting and exploring ideas by yourself",
     "encyclopedia": "general knowledge, science, philosophy, animals, sport, music and pictures",
 }
+_NONE = {"none": "any other subject, only thinking, or what you put off (the dial is PASS)"}
+_NAMED = re.compile(rf"I want (.*), so (?:{PASSES}|{GOES_ON} (\w+)\. Move: (\w+))\.")
 
 
 @dataclass(frozen=True)
@@ -41,14 +46,30 @@ class Naming:
     @property
     def prompt(self) -> Prompt:
         """The examples come first, so that only her wish is new in most turns."""
-        nova, lines = self.nova, self.guide.lines
-        special = [(x, {word_for(m): does for m, does in x.special_moves.items()}) for x in lines]
+        nova, channels = self.nova, self._channels(word_for, self.decoys)
         start = system(nova.role("naming")), *nova.examples("naming_examples")
-        channels = nova.frame("channels", lines=special, decoys=self.decoys)
         said = Block(WritePath.THOUGHTS, EXECUTIVE, self.wish, form="quoted")
         room = room_beside(nova.executive, (*start, user(channels))) + nova.executive.context // 6
         asked = user(channels, *fitted(nova.executive, said, room))
         return *start, asked, assistant(nova.frame("named"))
+
+    def in_json(self, turn: Prompt) -> Prompt:
+        """For a server, which answers at one go. `turn` is what she read before she spoke."""
+        examples = [
+            assistant(replace(x.blocks[0], text=_NAMED.sub(_as_json, str(x))))
+            if x.role == "assistant"
+            else x
+            for x in self.nova.examples("naming_examples")
+        ]
+        role, *earlier, last = turn or (system(), user())
+        said = Block(WritePath.THOUGHTS, EXECUTIVE, self.wish, form="quoted")
+        asked = user(*last.blocks[:-1], self._channels(str, _NONE), said)
+        return system(*role.blocks, self.nova.role("naming")), *examples, *earlier, asked
+
+    def _channels(self, word: Callable[[Move], str], decoys: Mapping[str, str]) -> Block:
+        lines = self.guide.lines
+        special = [(x, {word(m): does for m, does in x.special_moves.items()}) for x in lines]
+        return self.nova.frame("channels", lines=special, decoys=decoys)
 
     async def answer(self) -> Answer | Fault:
         """Its `choice` is a move or `PASS`, and its `odds` are of passing, channels and moves."""
@@ -87,6 +108,12 @@ class Naming:
             return verb
         odds |= {str(moves[word]): p for word, p in verb.odds.items()}
         return ended(asked, verb, str(moves[verb.raw]))
+
+
+def _as_json(named: re.Match[str]) -> str:
+    want, channel, verb = named.groups()
+    move = f"{verb.upper()} {channel}" if channel else PASS
+    return json.dumps({"i_want": want, "channel": channel or "none", "dial": move})
 
 
 def _moves_by_word(line: Line) -> dict[str, Move]:
