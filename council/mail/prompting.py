@@ -65,9 +65,9 @@ async def reply_prompt(
         if gap is None:
             return framed(nova, *far, sender, *last, ask, *in_it)
         # It follows an example best when nothing but the letter comes last, as in the example.
-        (last if topic in (THINKING, OTHER) else far).append(ask)
-        last += [nova.frame("reply_gap", topic=topic)] * gap
-        has = bool(hers.conclusion.lead if topic == THINKING else recalled.blocks)
+        (last if topic == OTHER else far).append(ask)
+        last += [x] if (x := nova.frame("reply_hint", topic=topic, gap=gap)).text else []
+        has = bool(recalled.blocks)
         first, *examples = nova.examples("reply_examples", topic=topic, has=has, gap=gap)
         real = replace(sender, lead="Those were examples. The real sender is:")
         return *framed(nova, *far, *first.blocks), *examples, user(real, *last, *in_it)
@@ -93,7 +93,7 @@ async def _lacks(nova: Nova, topic: str, said: str, hers: life.Life, earlier: Re
     if topic == READING:
         unopened = [f"{c.name}: {c.about}" for c in nova.channels if c.name in hers.unopened]
         return await topics.is_new(said, [*map(str, chain(*hers.reading.values()))], unopened)
-    return topic in (BODY, OTHERS)
+    return not hers.conclusion.lead if topic == THINKING else topic in (BODY, OTHERS)
 
 
 async def _replied_to(tx: Transaction, nova: Nova, letter: Letter) -> list[Block]:

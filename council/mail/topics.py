@@ -26,8 +26,12 @@ CLOSE = 0.33
 
 async def asked_about(letter: str) -> list[str]:
     """The surest first. It is `OTHER` alone if the letter asks about none of the topics."""
-    kinds = await sentences.classify("topics", sentences.split(letter)[-SENTENCES:]) or []
-    odds = {topic: max((one[topic] for one in kinds), default=0) for topic in TOPICS}
+    said = sentences.split(letter)[-SENTENCES:]
+    kinds = await sentences.classify("topics", said) or []
+    # Beside a question, a statement counts for less.
+    weights = [1 if sentences.asks(x) or not any(map(sentences.asks, said)) else 0.6 for x in said]
+    weighed = list(zip(weights, kinds, strict=False))
+    odds = {topic: max((w * one[topic] for w, one in weighed), default=0) for topic in TOPICS}
     likely = [topic for topic in TOPICS if odds[topic] > LIKELY]
     return sorted(likely, key=odds.__getitem__, reverse=True) or [OTHER]
 
