@@ -26,7 +26,7 @@ DECOYS = {
     "pondering": "going on thinking, reflecting and exploring ideas by yourself",
     "encyclopedia": "general knowledge, science, philosophy, animals, sport, music and pictures",
 }
-_NONE = {"none": "any other subject, only thinking, or what you put off (the dial is PASS)"}
+_NONE = {"none": "resting, only thinking, or putting something off (the dial is PASS)"}
 _NAMED = re.compile(rf"I want (.*), so (?:{PASSES}|{GOES_ON} (\w+)\. Move: (\w+))\.")
 
 
