@@ -1,6 +1,6 @@
 """Draws the result of `ajar bench`.
 
-ajar bench --json --peer-url URL | python -m benchmarks.chart docs/images/speed.png
+ajar bench --json --peer-url URL | python -m benchmarks.chart speed.png
 """
 
 import json
