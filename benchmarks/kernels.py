@@ -33,7 +33,7 @@ def main(threads=None):
                 times[size, ours].append(1000 * (time.process_time() - began))
     for size in (BATCH_TOKENS, *STEPS):
         ours, theirs = median(times[size, True]), median(times[size, False])
-        print(f"{size} tokens: {ours:.0f} ms of CPU against {theirs:.0f}, {theirs / ours:.2f} times")
+        print(f"{size} tokens: {ours:.0f} ms of CPU against {theirs:.0f} ({theirs / ours:.2f}×)")
 
 
 if __name__ == "__main__":
