@@ -30,7 +30,8 @@ async def test_her_character_and_language_need_no_template_and_outlast_an_overri
     assert {"thought", "voice", "weave", "seed", "reply"} <= {x.call.purpose for x in spoken}
     for one in spoken:
         assert ABOUT in one.text
-        assert ("German (Deutsch)" in one.text) == (one.call.purpose != "reply")
+        if one.call.purpose != "dial":  # whose answer is a move, in no language
+            assert ("German (Deutsch)" in one.text) == (one.call.purpose != "reply")
 
 
 async def test_a_resident_has_her_own_about_whatever_her_template(home, db, model_server):
