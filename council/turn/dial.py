@@ -22,11 +22,19 @@ GRAVE = ("DEEPEN", "LESSEN", "SHED", "TAKE", "SHELVE", "MUTE")
 
 
 async def turn_dial(
-    nova: Nova, turn: Occasion, prompt: Prompt, thought: Outcome, guide: Guide, *, proven: bool
+    nova: Nova,
+    turn: Occasion,
+    prompt: Prompt,
+    thought: Outcome,
+    guide: Guide,
+    *,
+    proven: bool,
+    had: Move | None = None,
 ) -> Outcome:
     """`Spoke` with the move's text, `Passed`, or how the asking failed.
 
-    Unless the model is `proven`, no grave move is inferred from its odds.
+    Unless the model is `proven`, no grave move is inferred from its odds. `had` is the move whose
+    delivery she has just read.
     """
     wish = words_of(thought)
     if isinstance(thought, Fault | Passed):
@@ -43,6 +51,9 @@ async def turn_dial(
         line = guide[move.channel]
         does = line.special_moves.get(move) or nova.templates("mute", line=line)
         return await _confirm(nova, turn, wish, move, does)
+    if had and had.verb == "OPEN" and not had.reads_mail and named == Spoke(str(had)):
+        # Speaking of what she has just read is easily taken for asking for it again.
+        return await _confirm(nova, turn, wish, had, f"open the {had.channel} channel")
     return named
 
 

@@ -81,7 +81,8 @@ async def steering_turn(nova: Nova) -> int:
     sampling = replace(loop_correction.LOOSER if corrected else AS_SET, unlike=_said(guide, past))
     thought = await nova.speak(Question(turn, EXECUTIVE, Purpose.THOUGHT, prompt), sampling)
     guide = await after_reading(nova, turn.number, guide)
-    await turn_dial(nova, turn, prompt, thought, guide, proven=await proof.is_proven(nova))
+    proven = await proof.is_proven(nova)
+    await turn_dial(nova, turn, prompt, thought, guide, proven=proven, had=asked)
     await end_turn(nova, turn.number)
     return turn.number
 

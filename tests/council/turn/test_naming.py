@@ -64,6 +64,12 @@ async def test_the_channel_and_the_verb_that_she_names_are_her_move(her, words, 
     assert (await names(her, *words))["move"] == move
 
 
+@pytest.mark.parametrize(("asks", "move"), [("yes", "OPEN weather"), ("no", None)])
+async def test_what_she_has_just_read_is_opened_again_only_if_her_words_ask(her, asks, move):
+    await names(her, "weather", "open")
+    assert (await names(her, "weather", "open", asks))["move"] == move
+
+
 async def test_every_channel_can_be_named(her, actor):
     await names(her, "weather", "open")
     assert sorted(actor.options[1]) == sorted([*DECOYS, *(one.name for one in her.channels)])
