@@ -23,7 +23,7 @@ RECURRENT_STRANDS = 16
 CHECKPOINT_TOKENS = 32
 """A shorter start is read again, and not kept."""
 BATCH_TOKENS = 96
-"""Few enough to stay in the processor's cache, and a multiple of the 12 that the kernel takes."""
+"""As many as the kernel takes at once."""
 
 
 class Full(Exception):

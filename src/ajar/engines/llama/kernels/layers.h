@@ -1,9 +1,11 @@
 // Q4_0 weights times Q8_0 activations, as ggml lays both out. The sums are ggml's, bit for bit.
-// A lane holds one output. Weights are unpacked once for up to 12 tokens, and are taken as 0..15,
-// since the processor multiplies unsigned bytes by signed ones; `Extra` takes the 8 off again.
+// A lane holds one output. Weights are unpacked once for all tokens, and are taken as 0..15,
+// since the processor multiplies unsigned bytes by signed ones; an offset takes the 8 off again.
 #include "vectors.h"
 
 namespace layers {
+
+constexpr int GROUPS = 24;  // of four tokens, whose totals must stay in the first cache
 
 struct Weights {  // 32 inputs of 8 outputs
     uint16_t scales[8];
@@ -13,7 +15,8 @@ struct Tokens {  // 32 inputs of 4 tokens, in runs of 8
     uint16_t scales[4];
     int8_t values[128];
 };
-struct Extra {
+struct Four {  // the same, as the kernel reads them
+    int32_t values[32];
     int32_t offsets[4];
     float scales[4];
 };
@@ -40,75 +43,94 @@ inline Floats scales_of(const Weights *a, const Weights *b) {
 #endif
 }
 
-template <int COUNT> inline void multiply(const Ints *w, const Tokens &tokens, Ints *sums) {
-    const auto four = [&](int run, int token) {
-        const int at = (run >> 2) * 32 + (run & 1) * 4 + (run >> 1 & 1) * 64 + token * 8;
-        return (const int32_t *)(tokens.values + at);
-    };
-#if defined(__AVX512VNNI__)
-    UNROLLED (int run = 0; run < 8; run++) UNROLLED (int t = 0; t < COUNT; t++)
-        // GCC would load each of these apart, and run out of registers.
-        asm("vpdpbusd %2%{1to16%}, %1, %0" : "+v"(sums[t]) : "v"(w[run]), "m"(*four(run, t)));
-#else
-    UNROLLED (int t = 0; t < COUNT; t++) {
-        Bytes pairs = {};  // 16 products of at most 15 * 127 fit in 16 bits
-        UNROLLED (int run = 0; run < 8; run++) {
-            const auto values = WIDE(set1_epi32)(*four(run, t));
-            pairs = WIDE(add_epi16)(pairs, WIDE(maddubs_epi16)((Bytes)w[run], values));
-        }
-        sums[t] += (Ints)WIDE(madd_epi16)(pairs, WIDE(set1_epi16)(1));
-    }
-#endif
+// A plain load on AMD's processors, where the broadcast of an integer takes a vector unit too.
+inline Bytes spread(const int32_t &four) {
+    Bytes all;
+    asm("vbroadcastss %1, %0" : "=v"(all) : "m"(four));
+    return all;
 }
 
-template <int GROUPS, int COUNT>
-void tile(int blocks, const Weights *a, int outputs, const Tokens *tokens, const Extra *extras,
-          float *to, size_t stride) {
-    const Weights *b = outputs > 8 ? a + blocks : a;
-    Floats totals[GROUPS * COUNT] = {};
-    for (int n = 0; n < blocks; n++) {
-        UNROLLED (int line = 0; line < 3; line++) for (const Weights *next : {a, b})
-            _mm_prefetch((const char *)(next + n + LANES / 8 * blocks) + 64 * line, _MM_HINT_T1);
-        Ints w[8];
-        UNROLLED (int half = 0; half < 2; half++) {
-            Ints *four = w + 4 * half;
-            split(a + n, b + n, half, four[0], four[1]);
-            four[2] = four[0] >> 4, four[3] = four[1] >> 4;
-            UNROLLED (int k = 0; k < 4; k++) four[k] = (four[k] & 0x0F0F0F0F) ^ 0x08080808;
+template <int COUNT> inline void multiply(const Ints w[][8], const Four &four, Ints sums[][2]) {
+    UNROLLED (int run = 0; run < 8; run++) UNROLLED (int t = 0; t < COUNT; t++) {
+        const Bytes values = spread(four.values[run / 4 * 8 + (run & 1) + (run & 2) * 8 + t * 2]);
+        UNROLLED (int h = 0; h < 2; h++) {
+            Ints &sum = sums[t][h];
+#if defined(__AVX512VNNI__)
+            sum = (Ints)WIDE(dpbusd_epi32)(run ? (Bytes)sum : Bytes{}, (Bytes)w[h][run], values);
+#else
+            // 16 products of at most 15 * 127 fit in 16 bits.
+            const Bytes pairs = WIDE(maddubs_epi16)((Bytes)w[h][run], values);
+            sum = (Ints)(run ? WIDE(add_epi16)((Bytes)sum, pairs) : pairs);
+            if (run == 7) sum = (Ints)WIDE(madd_epi16)((Bytes)sum, WIDE(set1_epi16)(1));
+            asm("" : "+v"(sum));  // or GCC reorders the sums, and runs out of registers
+#endif
         }
-        const Floats scales = scales_of(a + n, b + n);
-        UNROLLED (int g = 0; g < GROUPS; g++) {
-            const Extra &extra = extras[g * blocks + n];
-            Ints sums[COUNT];
-            UNROLLED (int t = 0; t < COUNT; t++) sums[t] = Ints{} + extra.offsets[t];
-            multiply<COUNT>(w, tokens[g * blocks + n], sums);
+    }
+}
+
+// Two vectors of outputs at once, which halves the loads of the tokens.
+template <int COUNT>
+void rows(int blocks, const Weights *weights, int outputs, const Four *fours, int groups,
+          float *to, size_t stride) {
+    Floats totals[GROUPS * COUNT][2];
+    memset(totals, 0, groups * COUNT * sizeof *totals);
+    const Weights *eights[4];  // past the last output, the first ones stand in
+    for (int k = 0; k < 4; k++) eights[k] = weights + (8 * k < outputs ? k : 0) * blocks;
+    for (int n = 0; n < blocks; n++) {
+        Ints w[2][8];
+        Floats scales[2];
+        UNROLLED (int h = 0; h < 2; h++) {
+            const Weights *a = eights[h * LANES / 8] + n, *b = eights[h * LANES / 8 + 1] + n;
+            UNROLLED (int line = 0; line < 3; line++) UNROLLED (int k = 0; k < LANES / 8; k++)
+                _mm_prefetch((const char *)((k ? b : a) + LANES / 4 * blocks) + 64 * line, _MM_HINT_T1);
+            UNROLLED (int half = 0; half < 2; half++) {
+                Ints *four = w[h] + 4 * half;
+                split(a, b, half, four[0], four[1]);
+                UNROLLED (int k = 0; k < 2; k++) {
+                    const Ints both = four[k] ^ (int)0x88888888;
+                    four[k] = both & 0x0F0F0F0F, four[k + 2] = both >> 4 & 0x0F0F0F0F;
+                }
+            }
+            scales[h] = scales_of(a, b);
+        }
+        for (int g = 0; g < (COUNT == 1 ? 1 : groups); g++) {
+            const Four &four = *fours++;
+            Ints sums[COUNT][2];
+            multiply<COUNT>(w, four, sums);
             UNROLLED (int t = 0; t < COUNT; t++) {
-                Floats &total = totals[g * COUNT + t];
-                total = WIDE(fmadd_ps)(floats(sums[t]), scales * extra.scales[t], total);
+                const Ints offset = (Ints)spread(four.offsets[t]);
+                UNROLLED (int h = 0; h < 2; h++) {
+                    Floats &total = totals[g * COUNT + t][h];
+                    total = WIDE(fmadd_ps)(floats(sums[t][h] + offset), scales[h] * four.scales[t], total);
+                }
             }
         }
     }
-    UNROLLED (int t = 0; t < GROUPS * COUNT; t++) {
-        const Floats total = totals[t];
-        memcpy(to + t * stride, &total, outputs >= LANES ? sizeof total : 8 * sizeof(float));
-    }
+    for (int t = 0; t < groups * COUNT; t++)
+        memcpy(to + t * stride, totals[t], std::min(outputs, 2 * LANES) * sizeof(float));
 }
 
-const Extra *extras_of(const Tokens *tokens, int count) {
-    static thread_local std::vector<Extra> kept;
-    kept.resize(count);
-    Extra *extras = kept.data();
-    for (int n = 0; n < count; n++) {
+template <int COUNT>
+void product(int blocks, const Weights *weights, int outputs, const Tokens *tokens, int groups,
+             float *to, size_t stride) {
+    static thread_local std::vector<Four> kept;
+    kept.resize(std::max(kept.size(), size_t(groups * blocks)));
+    Four *four = kept.data();
+    for (int n = 0; n < blocks; n++) for (int g = 0; g < groups; g++, four++) {
+        const Tokens &given = tokens[g * blocks + n];
+        memcpy(four->values, given.values, sizeof given.values);
         __m256i sums = {};
         for (int run = 0; run < 4; run++)
             sums = _mm256_add_epi16(sums, _mm256_maddubs_epi16(
-                _mm256_set1_epi8(8), load<__m256i>(tokens[n].values + 32 * run)));
+                _mm256_set1_epi8(8), load<__m256i>(given.values + 32 * run)));
         sums = _mm256_madd_epi16(sums, _mm256_set1_epi16(-1));
-        _mm_storeu_si128((__m128i *)extras[n].offsets,
+        _mm_storeu_si128((__m128i *)four->offsets,
                          _mm_hadd_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1)));
-        _mm_storeu_ps(extras[n].scales, _mm_cvtph_ps(_mm_loadl_epi64((const __m128i *)(tokens + n))));
+        _mm_storeu_ps(four->scales, _mm_cvtph_ps(_mm_loadl_epi64((const __m128i *)&given)));
     }
-    return extras;
+    for (int output = 0; output < outputs; output += 2 * LANES)
+        rows<COUNT>(blocks, weights + output / 8 * blocks, outputs - output, kept.data(), groups,
+                    to + output, stride);
 }
 
 }  // namespace layers
@@ -119,15 +141,9 @@ extern "C" void ggml_gemm_q4_0_8x8_q8_0(int inputs, float *to, size_t stride, co
     GGMLS(ggml_gemm_q4_0_8x8_q8_0);
     if (!(ajar_kernels & LAYERS)) return ggmls(inputs, to, stride, weights, values, count, outputs);
     const int blocks = inputs / 32, groups = count / 4;
-    const int cached = std::max(1000 / blocks, 1) * 3;  // groups whose tokens fit the second cache
-    const auto *tokens = (const Tokens *)values;
-    const Extra *extras = extras_of(tokens, groups * blocks);
-    for (int first = 0; first < groups; first += cached)
-        for (int output = 0; output < outputs; output += LANES)
-            for (int g = first, end = std::min(groups, first + cached); g < end; g += 3)
-                (end - g >= 3 ? tile<3, 4> : end - g == 2 ? tile<2, 4> : tile<1, 4>)(
-                    blocks, (const Weights *)weights + output / 8 * blocks, outputs - output,
-                    tokens + g * blocks, extras + g * blocks, to + 4 * g * stride + output, stride);
+    for (int g = 0; g < groups; g += GROUPS)
+        product<4>(blocks, (const Weights *)weights, outputs, (const Tokens *)values + g * blocks,
+                   std::min(GROUPS, groups - g), to + 4 * g * stride, stride);
 }
 
 extern "C" void ggml_gemv_q4_0_8x8_q8_0(int inputs, float *to, size_t stride, const void *weights,
@@ -142,8 +158,5 @@ extern "C" void ggml_gemv_q4_0_8x8_q8_0(int inputs, float *to, size_t stride, co
         memcpy(tokens[n].scales, block, 2);
         for (int run = 0; run < 4; run++) memcpy(tokens[n].values + 32 * run, block + 2 + 8 * run, 8);
     }
-    const Extra *extras = extras_of(tokens.data(), blocks);
-    for (int output = 0; output < outputs; output += LANES)
-        tile<1, 1>(blocks, (const Weights *)weights + output / 8 * blocks, outputs - output,
-                   tokens.data(), extras, to + output, stride);
+    product<1>(blocks, (const Weights *)weights, outputs, tokens.data(), 1, to, stride);
 }
