@@ -23,7 +23,7 @@ from ajar.house.errors import UsageError
 from ajar.house.privacy.erasers import Eraser
 from ajar.house.settings import Settings
 from ajar.house.settings.discord import DiscordSettings
-from ajar.house.threads import until_one_ends
+from ajar.house.threads import first_of, until_one_ends
 from ajar.mailbox.letter import Address
 from ajar.mailbox.outbox import Post
 
@@ -98,7 +98,7 @@ class DiscordDoor:
                     await bot.connect(reconnect=False)
                     raise ConnectionError("Discord closed the connection.")
             except ExceptionGroup as errors:
-                raise errors.exceptions[0] from None
+                raise first_of(errors) from None
             finally:
                 self._online.clear()
 

@@ -12,6 +12,7 @@ from ajar.council.turn.ending import end_turn
 from ajar.council.turn.steering import steering_turn
 from ajar.engines.engine import going_first
 from ajar.house.privacy import forgetting
+from ajar.house.threads import first_of
 
 POLL_SECONDS = 1.0
 
@@ -46,10 +47,7 @@ class Rhythm:
             while not self._finished:
                 await self._beat()
         except ExceptionGroup as errors:  # of the seats that spoke together
-            first: BaseException = errors
-            while isinstance(first, ExceptionGroup):
-                first = first.exceptions[0]
-            raise first from None
+            raise first_of(errors) from None
 
     @property
     def _finished(self) -> bool:
@@ -70,7 +68,7 @@ class Rhythm:
         """Turns that fall due while seats are speaking."""
         while (await asyncio.wait([cycle], timeout=POLL_SECONDS))[1]:
             async with self._turning:
-                if not await self._paused():
+                if self._turns.seconds_left <= 0 and not await self._paused():
                     await self._turn_if_due()
 
     async def _between_stages(self) -> None:

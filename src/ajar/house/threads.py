@@ -45,6 +45,11 @@ async def on_its_own_loop(work: Coroutine[Any, Any, None], name: str) -> None:
     task.result()
 
 
+def first_of(error: Exception) -> Exception:
+    """The error itself, or the first one in a group of any depth."""
+    return first_of(error.exceptions[0]) if isinstance(error, ExceptionGroup) else error
+
+
 async def until_one_ends(*work: Coroutine[Any, Any, object]) -> None:
     """Cancels the others, and waits for them. The first one's error is raised as it is."""
     tasks = [asyncio.create_task(one) for one in work]

@@ -10,7 +10,7 @@ from ajar.features.feature import Task
 from ajar.house.audit import alarms
 from ajar.house.database import Database
 from ajar.house.errors import AjarError, StorageError
-from ajar.house.threads import until_one_ends
+from ajar.house.threads import first_of, until_one_ends
 
 log = logging.getLogger(__name__)
 
@@ -50,8 +50,7 @@ class Supervisor:
 
     async def _report(self, name: str, error: Exception, again: bool) -> None:
         self._failed_at[name] = self._clock.elapsed()
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
+        error = first_of(error)
         # The text of an error that we did not word may hold a member's, so only the log gets it.
         cause = str(error) if isinstance(error, AjarError) else "The log says why."
         told = f"{name} failed, and is tried again. {cause}"
