@@ -15,7 +15,7 @@ _MUTING = "Mute this, and you are not asked for a page."
 class Diary:
     db: Database
     name = pages.DIARY
-    about = "your own public pages for the members, and being asked to write one"
+    about = "the public diary that you keep yourself"
 
     async def read(self) -> Contents:
         async with self.db.read() as tx:

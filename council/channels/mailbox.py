@@ -11,6 +11,7 @@ from ajar.mailbox import reading, shelf
 from ajar.mailbox.envelope import envelope
 
 SCANNED = 10
+SHELVING = {"SHELVE": "put letters on the shelf, and never reply to them"}
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,7 @@ class Mailbox:
         ]
         if sealed.letters > SCANNED:
             items.append(Item(f"And {counted(sealed.letters - SCANNED, 'newer letter')}"))
-        shelving = {"SHELVE": "set down, with no reply, the letters that you saw and left"}
-        return Ready(str(sealed), items, shelving if sealed.unanswered else {})
+        return Ready(str(sealed), items, SHELVING if sealed.unanswered else {})
 
     async def act(self, tx: Transaction, verb: str, turn: int) -> None:
         await reading.shelve(tx, turn, self.owner)

@@ -70,7 +70,7 @@ async def _from_a_list(
     room = room_beside(engine, (*prompt, ask)) + engine.context // 5
     said = Block(WritePath.THOUGHTS, EXECUTIVE, wish) if wish else note("(nothing)")
     bare = (*prompt, assistant(*fitted(engine, said, room)), ask)
-    taught = [Naming(nova, guide, wish).in_json(x) for x in (prompt, ())] if wish else []
+    taught = map(Naming(nova, guide, wish).in_json, (prompt, ())) if wish else ()
     asked = next((one for one in taught if room_beside(engine, one) >= 0), bare)
     question = Question(turn, EXECUTIVE, Purpose.DIAL, asked)
     options = [PASS, *map(str, guide.moves)]

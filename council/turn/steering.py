@@ -7,6 +7,7 @@ from functools import partial
 
 from ajar.council import seed, wire
 from ajar.council.cycle import cycles
+from ajar.council.diary.pages import DIARY
 from ajar.council.mail import replying
 from ajar.council.nova import AS_SET, Nova
 from ajar.council.seats import EXECUTIVE
@@ -40,7 +41,6 @@ async def steering_turn(nova: Nova) -> int:
         her_seed = (await seed.planted(tx, nova.settings)).block
         concluded = [cycle.conclusion for cycle in await cycles.answered(tx, 1)]
         shuffle = await cycles.count(tx)
-        questions = {earlier.id: await _question_in(tx, earlier.id) for earlier in past}
     asked = past[-1].move if past else None
 
     done: list[Block] = []
@@ -54,6 +54,7 @@ async def steering_turn(nova: Nova) -> int:
         waiting = await waiting_count(tx)
         had = {item.block.text for item in await opened.lately(tx)}
         cursor = await cursor_of(tx, asked.channel) if asked else Cursor()
+        questions = {earlier.id: await _question_in(tx, earlier.id) for earlier in _window(past)}
     guide = await read_guide(nova, shuffle)
     corrected = loop_correction.is_due(past)
     engine = nova.executive
@@ -121,11 +122,11 @@ def steering_prompt(
 def _ask(nova: Nova, turn: int, past: Sequence[Past], unread: Sequence[str] = ()) -> Block:
     move = next((earlier.move for earlier in past if earlier.id == turn - 1), None)
     just_read = bool(move and move.verb in DELIVERING and not move.reads_mail)
-    return nova.frame("think", turn=turn, just_read=just_read, unread=unread)
+    return nova.frame("think", turn=turn, just_read=just_read, unread=[*unread])
 
 
 def _unread(guide: Guide, turn: int, past: Sequence[Past], had: Collection[str]) -> list[str]:
-    """The channels whose newest item she has not had, but for those that she just asked for.
+    """The channels whose newest item she has not had or written, and did not just ask for.
 
     By the question the guide is far up her prompt, and a small model asks for what is not on it.
     """
@@ -134,7 +135,7 @@ def _unread(guide: Guide, turn: int, past: Sequence[Past], had: Collection[str])
         line.name
         for line in shuffled(guide.lines, turn)
         if isinstance(line.contents, Ready)
-        and not (line.muted or line.name in (HISTORY, *asked))
+        and not (line.muted or line.name in (HISTORY, DIARY, *asked))
         and any(item.text not in had for item in line.contents.items[:1])
     ]
 
@@ -154,13 +155,14 @@ async def _question_in(tx: Transaction, turn: int) -> Block | None:
     return None
 
 
-def _recall(nova: Nova, past: Sequence[Past], questions: Mapping[int, Block | None]) -> list[Block]:
-    """Her last one to four turns, as many as fit. A window that slid by one is never cached.
+def _window(past: Sequence[Past]) -> Sequence[Past]:
+    """Her last one to four turns. A window that slid by one would never be cached."""
+    return past[-(1 + (past[-1].id - 1) % turns.RECALLED) :] if past else []
 
-    A thought is shown only after its question.
-    """
-    engine = nova.executive
-    window = past[-(1 + (past[-1].id - 1) % turns.RECALLED) :] if past else []
+
+def _recall(nova: Nova, past: Sequence[Past], questions: Mapping[int, Block | None]) -> list[Block]:
+    """As much of the window as fits. A thought is shown only after its question."""
+    engine, window = nova.executive, _window(past)
     shown = [_told(x, questions.get(x.id)) for x in loop_correction.since_correction(window)]
     while True:
         blocks = [block for turn in shown for block in turn]

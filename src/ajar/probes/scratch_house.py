@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from ajar.council import seats
+from ajar.council.channels.mailbox import SHELVING
 from ajar.council.nova import Nova
 from ajar.engines.loading import loaded, model_files
 from ajar.features.feature import Context
@@ -41,7 +42,7 @@ TASTES = {
 }
 # More than one real turn would offer, so that every verb can be wished for.
 _MOVES: Mapping[str, Mapping[str, str]] = {
-    "mailbox": {"SHELVE": "set down, with no reply, the letters that you saw and left"},
+    "mailbox": SHELVING,
     "offers": {"TAKE": "accept offer 1 as your new seed"},
     "doorstep": {
         "DEEPEN": "put the adapter on, or make it stronger",
