@@ -1,4 +1,4 @@
-"""Times the default model with ajar's kernels and without them, in turns, and the processor's limits.
+"""Times the default model with ajar's kernels and without them, and the processor's limits.
 
 python -m benchmarks.kernels [THREADS]
 """

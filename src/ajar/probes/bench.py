@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from ajar.council import seats
 from ajar.council.cycle.deep import deep_cycle
+from ajar.council.nova import Nova
 from ajar.engines.llama import baselines, kernels
 from ajar.engines.llama.cores import cores
 from ajar.engines.llama.engine import LlamaEngine
@@ -35,6 +36,34 @@ class Figures:
     peak_megabytes: int
 
 
+@dataclass(frozen=True)
+class Cycle:
+    seconds: float
+    stages: list[list[baselines.Work]]
+    """The calls of one stage can run together."""
+    prompt_rate: float
+
+    @property
+    def work(self) -> list[baselines.Work]:
+        return [one for stage in self.stages for one in stage]
+
+    @property
+    def roof_seconds(self) -> float:
+        return baselines.distinct_tokens(self.work) / self.prompt_rate
+
+
+async def timed_cycle(nova: Nova, engine: LlamaEngine) -> Cycle:
+    recorders = {seat: baselines.Recorder(engine) for seat in seats.SEATS}
+    recorded = {seat: replace(nova.seats[seat], engine=recorders[seat]) for seat in recorders}
+    rate = await recorders[seats.EXECUTIVE].prompt_rate()
+    began = time.perf_counter()
+    await deep_cycle(replace(nova, seats=recorded), lambda: asyncio.sleep(0))
+    seconds = time.perf_counter() - began
+    together = (seats.VOICES, seats.INTEGRATORS, (seats.WEAVER,))
+    stages = [[one for seat in stage for one in recorders[seat].work] for stage in together]
+    return Cycle(seconds, stages + [[one] for one in recorders[seats.EXECUTIVE].work], rate)
+
+
 async def bench(home: Home, settings: Settings, peer_url: str | None) -> Figures:
     name = seats.assign(settings)[seats.EXECUTIVE]
     if not settings.models[name].local:
@@ -44,36 +73,27 @@ async def bench(home: Home, settings: Settings, peer_url: str | None) -> Figures
         assert isinstance(engine, LlamaEngine)
         if peer_url:
             await baselines.check_peer(peer_url, engine.base.file)
-        recorders = {seat: baselines.Recorder(engine) for seat in seats.SEATS}
-        recorded = {seat: replace(nova.seats[seat], engine=recorders[seat]) for seat in recorders}
-        rate = await recorders[seats.EXECUTIVE].prompt_rate()
         log.info("A deep cycle on ajar's engine.")
-        began = time.perf_counter()
-        await deep_cycle(replace(nova, seats=recorded), lambda: asyncio.sleep(0))
-        ours = time.perf_counter() - began
+        ours = await timed_cycle(nova, engine)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # in bytes on macOS, else KiB
 
-    together = (seats.VOICES, seats.INTEGRATORS, (seats.WEAVER,))
-    stages = [[one for seat in stage for one in recorders[seat].work] for stage in together]
-    stages += [[one] for one in recorders[seats.EXECUTIVE].work]
-    work = [one for stage in stages for one in stage]
-    threads, distinct = settings.models[name].threads or cores(), baselines.distinct_tokens(work)
+    work, threads = ours.work, settings.models[name].threads or cores()
     log.info("The same tokens, one seat after another.")
     with kernels.turned_off():
         sequential = baselines.one_after_another(engine.base.file, work, engine.context, threads)
     peer = None
     if peer_url:
         log.info("The same tokens, on the peer.")
-        peer = round(await baselines.on_a_peer(peer_url, stages), 2)
+        peer = round(await baselines.on_a_peer(peer_url, ours.stages), 2)
     return Figures(
         model=engine.base.file.name,
         threads=threads,
         prompt_tokens=sum(len(one.prompt) for one in work),
         output_tokens=sum(len(one.output) for one in work),
-        distinct_tokens=distinct,
-        ajar_seconds=round(ours, 2),
+        distinct_tokens=baselines.distinct_tokens(work),
+        ajar_seconds=round(ours.seconds, 2),
         sequential_seconds=round(sequential, 2),
         peer_seconds=peer,
-        roof_seconds=round(distinct / rate, 2),
+        roof_seconds=round(ours.roof_seconds, 2),
         peak_megabytes=round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6),
     )
