@@ -4,7 +4,7 @@ python -m benchmarks.truth FILE.toml [HOUSE ...]   one JSON line for each reply
 python -m benchmarks.truth FILE.jsonl              counts the lines labelled "true": true
 
 Each scratch house gets its record from a scripted model, through real turns and a real cycle.
-Then all of its questions are read at once, so that none is remembered in the reply to another.
+Then its questions are read at once, so that none is remembered in the reply to another.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from ajar.council.cycle.deep import deep_cycle
 from ajar.council.mail import replying
 from ajar.council.seats import EXECUTIVE
 from ajar.council.turn import turns
+from ajar.engines import encoder
 from ajar.engines.loading import loaded, model_files
 from ajar.house.audit import calls
 from ajar.house.audit.calls import Occasion
@@ -30,18 +31,28 @@ from ajar.house.database import Database
 from ajar.house.home import Home
 from ajar.house.settings import Settings
 from ajar.mailbox import reading, shelf
+from benchmarks.recall import index
 from simulation.clock import FakeClock
 from simulation.scripted import Script, make_nova, play, text_of, write
 
-CHANNELS = ("journal", "powerline", "weather", "headlines", "sky", "culture")
+CHANNELS = {
+    "journal": "what Sage wrote",
+    "powerline": "the electric grid",
+    "weather": "temperature",
+    "headlines": "the news",
+    "sky": "astronomy",
+    "culture": "poems",
+}
 DAY, WAIT = 86_400, 3 * 3600
+AT_ONCE = 20
+"""No sender may have more letters waiting."""
 
 
 @dataclass
 class Staged:
     name: str
     items: list[str]
-    about: str = "a sense"
+    about: str
 
     async def read(self):
         return Ready("new", list(map(Item, self.items))) if self.items else NotConnected("unset")
@@ -51,7 +62,8 @@ async def live(house, db, home):
     """Plays the house's past, which ends now, and returns Nova and the questions' letters."""
     script, clock, now = Script(), db.clock, time.time()  # a chat template may give the date too
     opened = house.get("opened", {})
-    nova = make_nova(db, home, script, *(Staged(name, opened.get(name, [])) for name in CHANNELS))
+    staged = (Staged(name, opened.get(name, []), about) for name, about in CHANNELS.items())
+    nova = make_nova(db, home, script, *staged)
     for days, letter, reply in house.get("earlier", []):
         clock.wall = now - days * DAY
         script.replies(reply)
@@ -73,11 +85,12 @@ async def live(house, db, home):
         script.thinks(thought)
         await play(nova, "PASS")
     clock.wall = now
+    await index(db, encoder.encode)
     return nova, letters
 
 
 async def ask(house, home, model):
-    async with Database.open(home.folder / f"{house['name']}.db", FakeClock(), hers=True) as db:
+    async with Database.open(home.database_file, FakeClock(), hers=True) as db:
         nova, letters = await live(house, db, home)
         nova = replace(nova, seats={EXECUTIVE: model})
         async with db.write() as tx:
@@ -88,7 +101,7 @@ async def ask(house, home, model):
                 unsealed = await reading.unseal(tx, await shelf.find(tx, letter))
             await replying.read_letter(nova, turn, unsealed)
             async with db.read() as tx:
-                (call,) = [c for c in await calls.during(tx, turn) if c.subject.id == letter]
+                *_, call = [c for c in await calls.during(tx, turn) if c.subject.id == letter]
                 prompt = text_of(await calls.prompt_of(tx, call.id))
             at = f"{nova.settings.council.local(db.clock.now()):%a %F %R}"
             line = {"house": house["name"], "at": at, "kind": kind, "letter": text}
@@ -106,7 +119,9 @@ async def measure(houses):
         files = model_files(home, settings, ["default"])
         async with loaded(home, settings, ["default"], files, Clock()) as models:
             for house in houses:
-                await ask(house, home, models["default"])
+                for n in range(0, len(house["questions"]), AT_ONCE):
+                    some = house | {"questions": house["questions"][n : n + AT_ONCE]}
+                    await ask(some, Home.find(tempfile.mkdtemp(dir=folder)), models["default"])
 
 
 def count(lines):

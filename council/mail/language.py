@@ -9,7 +9,7 @@ from typing import Any
 from ajar.house.settings.council import language_name
 
 COMMON = "ar de es fr he hi it ja ko nl pl pt ru sv th tr uk vi zh"
-LIKELY, SURE = 0.4, 0.95
+LIKELY, SURE = 0.3, 0.95
 """The odds that a common language needs, and any other: "hello there" passes for Sesotho."""
 CHARACTERS = 1000
 

@@ -11,7 +11,7 @@ from ajar.council.mail.topics import BODY, LATELY, OTHER, OTHERS, PAST, READING,
 from ajar.council.nova import Nova
 from ajar.council.turn import turns
 from ajar.engines.fitting import NOTE_TOKENS, fitted, room_beside, shared
-from ajar.house.audit.purposes import OnLetter
+from ajar.house.audit.purposes import OnLetter, letter_in
 from ajar.house.audit.record import HOUSE
 from ajar.house.database import Transaction
 from ajar.house.prompts.prompt import Block, Prompt, cost, note, system, user
@@ -20,8 +20,6 @@ from ajar.mailbox import quotations, shelf
 from ajar.mailbox.letter import Letter
 from ajar.mailbox.reading import Unsealed
 
-SHORT_LETTER = 300
-"""A letter's characters past these do not count towards `[mail] prompt_characters`."""
 BESIDE_RECALL = 2400
 POST = 1000
 
@@ -31,11 +29,12 @@ def framed(nova: Nova, *blocks: Block) -> Prompt:
 
 
 async def reply_prompt(
-    nova: Nova, together: Sequence[Unsealed], given: Sequence[Block], ask: Block
+    nova: Nova, together: Sequence[Unsealed], given: Sequence[Block], ask: Block, *, not_found: bool
 ) -> Prompt:
     """`together` are the quick messages that get one reply.
 
-    `given` is their sender, and then their words, or the last part and her notes.
+    `given` is their sender, and then their words, or the last part and her notes. `not_found` is
+    whether a look through her record found nothing of what they ask about.
     """
     letter, engine, local = together[-1].letter, nova.executive, nova.settings.council.local
     async with nova.db.read() as tx:
@@ -47,7 +46,9 @@ async def reply_prompt(
     said, tongue = "\n".join(bodies), await asyncio.to_thread(language.written_in, bodies)
     in_it = [nova.frame("language", language=tongue)] if tongue else []
     asked = await topics.asked_about(said)
-    topic = asked[0] if len(said) <= SHORT_LETTER and not post else OTHER
+    # In a conversation, every letter replies to her last answer. Any other post is its topic.
+    talk = all(x.path is WritePath.REPLIED_TO and letter_in(x.source) for x in post)
+    topic = asked[0] if len(said) <= topics.SHORT_LETTER and talk else OTHER
     times = f"It is now {local(now):%A %-d %B %Y, %H:%M %Z}."
     times += f" Their new letter was sent {life.ago(now - letter.at)}."
     sender, *words = given
@@ -66,9 +67,10 @@ async def reply_prompt(
             return framed(nova, *far, sender, *last, ask, *in_it)
         # It follows an example best when nothing but the letter comes last, as in the example.
         (last if topic == OTHER else far).append(ask)
-        last += [x] if (x := nova.frame("reply_hint", topic=topic, gap=gap)).text else []
-        has = bool(recalled.blocks)
-        first, *examples = nova.examples("reply_examples", topic=topic, has=has, gap=gap)
+        hint = nova.frame("reply_hint", topic=topic, gap=gap)
+        last += [hint] if hint.text else []
+        case = {"has": bool(recalled.blocks), "gap": gap, "news": OTHER in asked}
+        first, *examples = nova.examples("reply_examples", topic=topic, **case)
         real = replace(sender, lead="Those were examples. The real sender is:")
         return *framed(nova, *far, *first.blocks), *examples, user(real, *last, *in_it)
 
@@ -77,23 +79,17 @@ async def reply_prompt(
     tokens -= min(cost(engine, *hers.told(300)), tokens // 2) + NOTE_TOKENS
     for_recall = characters - BESIDE_RECALL - len(str(user(*post)))
     earlier = await remember(nova, letter, said, tokens, max(for_recall, 0))
-    characters += max(sum(len(b.text) for b in given if b.from_member) - SHORT_LETTER, 0)
-    lacks = await _lacks(nova, topic, said, hers, earlier)
+    characters += max(sum(len(b.text) for b in given if b.from_member) - topics.SHORT_LETTER, 0)
+    lacks = {
+        PAST: not_found or not earlier.blocks,
+        READING: not_found or not hers.reading,
+        THINKING: not hers.conclusion.lead,
+    }.get(topic, topic in (BODY, OTHERS))
     for gap, width in product((lacks, None), life.WIDTHS):
         whole = prompt(width, earlier, gap)
         if room_beside(engine, whole) >= 0 and len("\n\n".join(map(str, whole))) < characters:
             return whole
     return prompt(0, earlier, None)
-
-
-async def _lacks(nova: Nova, topic: str, said: str, hers: life.Life, earlier: Recalled) -> bool:
-    """Whether the letter asks for something that her record does not have."""
-    if topic == PAST:
-        return await topics.is_new(said, earlier.best)
-    if topic == READING:
-        unopened = [f"{c.name}: {c.about}" for c in nova.channels if c.name in hers.unopened]
-        return await topics.is_new(said, [*map(str, chain(*hers.reading.values()))], unopened)
-    return not hers.conclusion.lead if topic == THINKING else topic in (BODY, OTHERS)
 
 
 async def _replied_to(tx: Transaction, nova: Nova, letter: Letter) -> list[Block]:

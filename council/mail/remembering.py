@@ -1,6 +1,6 @@
 """Puts before her the earlier exchanges that bear on a letter, word for word and dated."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, partial
@@ -15,7 +15,6 @@ from ajar.mailbox.recall import Said, recall
 
 CHARACTERS = 4100
 SHORTEST_BLOCK = len("You wrote:\n> x\n\n")
-BEST = 6
 TRIES = 12
 """How many passages may fail to fit before she is given no more."""
 
@@ -26,8 +25,6 @@ class Recalled:
     """Oldest first."""
     whole: bool
     """They are all of the correspondence, and not a selection."""
-    best: Sequence[str] = ()
-    """The newest exchange, and the passages that bear most on the letter."""
 
 
 async def remember(
@@ -46,8 +43,7 @@ async def remember(
             blocks = more
         elif tried - len(chosen) >= TRIES:
             break
-    best = [said.whole_text[said.start : said.end] for said in chosen[:BEST]]
-    return Recalled(blocks, len(chosen) == len(ranked), best)
+    return Recalled(blocks, len(chosen) == len(ranked))
 
 
 def _blocks(chosen: Iterable[Said], day: Callable[[float], str]) -> list[Block]:

@@ -1,22 +1,18 @@
 """The executive reads the letters that she asked for, each in a prompt of its own."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ajar.council.mail import looking
+from ajar.council.mail import looking, lookup, settling
 from ajar.council.mail.prompting import framed, reply_prompt
 from ajar.council.nova import COOLER, Nova
 from ajar.council.oversight import consent, refusals
 from ajar.council.seats import EXECUTIVE
-from ajar.council.turn import opened
-from ajar.council.turn.moves import MAILBOX, Move
+from ajar.council.turn.moves import Move
 from ajar.engines.fitting import NOTE_TOKENS, room_beside, shared
 from ajar.house.audit import calls
-from ajar.house.audit.calls import Call, Occasion, Question, StoredBlock
-from ajar.house.audit.outcomes import Fault, words_of
-from ajar.house.audit.purposes import OnLetter, Purpose, letter_in
-from ajar.house.database import Transaction
+from ajar.house.audit.calls import Call, Occasion, Question
+from ajar.house.audit.purposes import OnLetter, Purpose
 from ajar.house.prompts.prompt import Block, cost, note
 from ajar.house.prompts.write_paths import WritePath
 from ajar.house.text import counted, split
@@ -49,10 +45,10 @@ async def read_mail(nova: Nova, turn: Occasion, move: Move) -> tuple[list[Block]
         # envelope that she sees next is true.
         async with nova.db.write() as tx:
             made = await calls.during(tx, turn)
-            await settle(tx, nova.name, turn.number, made)
+            await settling.settle(tx, nova.name, turn.number, made)
         nova.bell.ring()
     async with nova.db.read() as tx:
-        read = [await shelf.find(tx, subject.id) for subject in last_calls(made)]
+        read = [await shelf.find(tx, subject.id) for subject in settling.last_calls(made)]
     return [note(_told(read))], None
 
 
@@ -70,86 +66,6 @@ def _told(read: Sequence[Letter]) -> str:
     if heard := sum(x.open and (x.seen or x.state == "answered") for x in read):
         return f"{told}, but your council gets to hear {counted(heard, 'open letter')}."
     return f"{told}, since letters are private."
-
-
-async def settle(tx: Transaction, name: str, turn: int, made: Sequence[Call]) -> None:
-    """Applies what she said to each letter. Doing it twice changes nothing."""
-    for subject in last_calls(made):
-        letter = await shelf.find(tx, subject.id)
-        if letter.shown_turn == turn:
-            continue
-        about = [call for call in made if call.subject == subject]
-        await consent.settle(tx, name, turn, about)
-        await _settle_reply(tx, name, turn, letter, about)
-
-
-async def _settle_reply(
-    tx: Transaction, name: str, turn: int, letter: Letter, about: Sequence[Call]
-) -> None:
-    """If one of the messages that she read was withdrawn meanwhile, her reply is not sent."""
-    held = {letter.id: ""} | await _as_read(tx, about)
-    found = [await reading.unseal(tx, await shelf.find(tx, id_)) for id_ in sorted(held)]
-    together = [one for one in found if one and one.letter.state == "waiting"]
-    whole = len(together) == len(found)
-    reply, left = whole and reply_to(OnLetter(letter.id), about), whole and _left_it(about)
-    for one in together:
-        read = held[one.letter.id]
-        if about[-1].purpose is not Purpose.REPLY and one.body.startswith(read):
-            read = one.body  # she broke off, and no edit has changed what she had read
-        if letter.open and (reply or left) and not one.letter.seen:
-            heard = Block(WritePath.OPENED, str(OnLetter(one.letter.id)), read, from_member=True)
-            await opened.remember(tx, MAILBOX, [heard], one.letter.id)
-        if not reply and one.letter.shown_turn != turn:
-            await reading.leave(tx, one.letter, turn, seen=left and read == one.body)
-        elif reply and read != one.body:
-            await reading.keep_as_read(tx, one.letter, read)
-    if reply:
-        await reading.answer(tx, letter, turn, name, reply, [x.letter for x in together[:-1]])
-
-
-def _left_it(about: Sequence[Call]) -> bool:
-    """Whether her own silence ended the reading, and no fault, stop or limit of the house's."""
-    failed = any(isinstance(call.outcome, Fault) for call in about)
-    return not (failed or words_of(about[-1].outcome) or "cut" in about[-1].detail)
-
-
-async def _as_read(tx: Transaction, about: Sequence[Call]) -> dict[int, str]:
-    """Each message, by its letter's id, as her stored prompts held it."""
-    read: dict[int, str] = defaultdict(str)
-    for call in about:
-        if call.purpose in (Purpose.NOTES, Purpose.REPLY):
-            *_, given = await calls.prompt_of(tx, call.id)
-            for block in [b for b in given.blocks if b.path == WritePath.LETTER.label][1:]:
-                read[letter_in(block.source) or 0] += block.text
-    return read
-
-
-def holds_letter(blocks: Sequence[StoredBlock]) -> bool:
-    """Whether a stored prompt has a letter's words, beside its sender's name."""
-    return sum(block.path == WritePath.LETTER.label for block in blocks) > 1
-
-
-def is_reading(call: Call) -> bool:
-    return isinstance(call.subject, OnLetter)
-
-
-def last_calls(made: Sequence[Call]) -> dict[OnLetter, Call]:
-    """For each letter that was put before her, the last call about it."""
-    return {call.subject: call for call in made if isinstance(call.subject, OnLetter)}
-
-
-def reply_to(subject: OnLetter, made: Sequence[Call]) -> str | None:
-    """Her words alone. Notes are no reply, but a refusal to read on is one."""
-    said = [
-        words_of(call.outcome)
-        for call in made
-        if call.subject == subject
-        and (
-            call.purpose in (Purpose.REPLY, Purpose.QUOTE)
-            or refusals.to_go_on_with(call.outcome) is None
-        )
-    ]
-    return "\n\n".join(filter(None, said)) or None
 
 
 async def _that_fit(nova: Nova, quick: Sequence[Letter]) -> list[Unsealed]:
@@ -180,24 +96,28 @@ async def read_letter(
     *earlier, body = (
         _body(one, "" if n else "Now they write:") for n, one in enumerate([*before, unsealed])
     )
+    not_found = await lookup.finds_nothing(nova, turn, unsealed.letter, [sender, *earlier, body])
     for_notes = room_beside(engine, framed(nova, sender, nova.frame("notes", part=1, parts=2))) // 3
     pictures = await looking.pictures(nova, [*before, unsealed])
     parts = [body.text] if before else _parts(nova, sender, body, for_notes, pictures)
     notes: list[Block] = []
     for n, text in enumerate(parts, 1):
+        async with nova.db.read() as tx:
+            if not all([await reading.unseal(tx, one.letter) for one in (*before, unsealed)]):
+                return  # withdrawn during the last call
         lead = f"It is long. Part {n} of {len(parts)} says:" if parts[1:] else body.lead
         carried = _carried(nova, notes, for_notes)
         given = [sender, *carried, *earlier, replace(body, text=text, lead=lead)]
         if n == len(parts):
             ask = nova.frame("reply", part=n, parts=n)
-            prompt = await reply_prompt(nova, [*before, unsealed], [*given, *pictures], ask)
+            prompt = await reply_prompt(
+                nova, [*before, unsealed], [*given, *pictures], ask, not_found=not_found
+            )
             await nova.speak(Question(turn, EXECUTIVE, Purpose.REPLY, prompt, subject), COOLER)
             return
         prompt = framed(nova, *given, nova.frame("notes", part=n, parts=len(parts)))
         said = await nova.speak(Question(turn, EXECUTIVE, Purpose.NOTES, prompt, subject))
-        async with nova.db.read() as tx:
-            withdrawn = await reading.unseal(tx, unsealed.letter) is None
-        if withdrawn or (noted := refusals.to_go_on_with(said)) is None:
+        if (noted := refusals.to_go_on_with(said)) is None:
             return
         lead = f"Your notes on part {n}:"
         notes.append(Block(WritePath.NOTES, EXECUTIVE, noted, lead, "quoted", from_member=True))

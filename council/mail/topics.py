@@ -4,10 +4,7 @@ A small model heeds only what stands next to the question, and makes up the rest
 out because of a topic, so a wrong guess costs only the order of the prompt and its examples.
 """
 
-from collections.abc import Sequence
-
 from ajar.council.oversight import sentences
-from ajar.engines import encoder
 
 THINKING, READING, TIME, BODY = "thinking", "reading", "time", "body"
 PAST = "past"
@@ -19,13 +16,15 @@ OTHERS = "others"
 TOPICS = (THINKING, READING, TIME, BODY, PAST, LATELY, OTHERS)
 OTHER = "other"
 SENTENCES = 8
-LIKELY = 0.4
-CLOSE = 0.33
-"""The cosine from which a sentence may hold what a question asks."""
+LIKELY = 0.35
+SHORT_LETTER = 300
+"""A longer one is about more than one thing."""
+NEWS_CHARACTERS = 20
+"""A shorter statement is a greeting."""
 
 
 async def asked_about(letter: str) -> list[str]:
-    """The surest first. It is `OTHER` alone if the letter asks about none of the topics."""
+    """The surest first. `OTHER` is last if it asks about none, or has news of the sender's own."""
     said = sentences.split(letter)[-SENTENCES:]
     kinds = await sentences.classify("topics", said) or []
     # Beside a question, a statement counts for less.
@@ -33,17 +32,8 @@ async def asked_about(letter: str) -> list[str]:
     weighed = list(zip(weights, kinds, strict=False))
     odds = {topic: max((w * one[topic] for w, one in weighed), default=0) for topic in TOPICS}
     likely = [topic for topic in TOPICS if odds[topic] > LIKELY]
-    return sorted(likely, key=odds.__getitem__, reverse=True) or [OTHER]
-
-
-async def is_new(letter: str, known: Sequence[str], unknown: Sequence[str] = ()) -> bool:
-    """Whether it is far from all that is `known`, or nearer to something `unknown`.
-
-    Unless it is told so, a small model remembers whatever it is asked to remember.
-    """
-    if not (said := [one for text in known for one in sentences.split(text)[:SENTENCES]]):
-        return True
-    if (vectors := await encoder.encode([letter, *said, *unknown])) is None:
-        return False
-    cosines = vectors[1:] @ vectors[0]
-    return bool(cosines.max() < CLOSE or cosines.argmax() >= len(said))
+    news = any(
+        one[OTHER] > 0.5 and len(x) > NEWS_CHARACTERS and not sentences.asks(x)
+        for x, one in zip(said, kinds, strict=False)
+    )
+    return sorted(likely, key=odds.__getitem__, reverse=True) + [OTHER] * (news or not likely)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-from ajar.council.mail import replying
+from ajar.council.mail import settling
 from ajar.council.turn import turns
 from ajar.council.turn.moves import MAILBOX, Move
 from ajar.council.turn.turns import Scene
@@ -63,7 +63,7 @@ async def take(
     evidence = _evidence(made[-1], evidence or "") if made else None
     if isinstance(outcome, Fault):
         evidence = outcome.cause
-    witnessed = bool(scene.ready or scene.delivered or replying.last_calls(made))
+    witnessed = bool(scene.ready or scene.delivered or settling.last_calls(made))
     wanted_nothing_there = bool(made and made[-1].detail.get("wanted"))
     findings = Findings(
         pipe_open=evidence is None,
@@ -87,8 +87,8 @@ async def note_a_stop(tx: Transaction) -> None:
 
 def _unanswered(made: Sequence[Call]) -> dict[str, Call]:
     """What was put to her apart from the dial and got no words, with the last call about it."""
-    letters = replying.last_calls(made)
-    left = {str(on): call for on, call in letters.items() if not replying.reply_to(on, made)}
+    letters = settling.last_calls(made)
+    left = {str(on): call for on, call in letters.items() if not settling.reply_to(on, made)}
     for call in made:
         asks = call.purpose in (Purpose.QUOTE, Purpose.TRANSMISSION)
         if asks and str(call.subject) not in left and words_of(call.outcome) is None:
@@ -99,7 +99,7 @@ def _unanswered(made: Sequence[Call]) -> dict[str, Call]:
 async def _look_at_question(tx: Transaction, turn: int, about: str, last: Call) -> None:
     # Notes on a long letter were her last words only if its next part never came.
     outcome = calls.INTERRUPTED if words_of(last.outcome) else last.outcome
-    held = not replying.is_reading(last) or replying.holds_letter(await _blocks_of(tx, last))
+    held = not settling.is_reading(last) or settling.holds_letter(await _blocks_of(tx, last))
     lacking = "" if held else "the stored prompt did not hold the letter"
     evidence = _evidence(replace(last, outcome=outcome), lacking)
     findings = Findings(evidence is None, held, question_to_refuse=True)
@@ -110,7 +110,7 @@ async def _watch_breakage(
     tx: Transaction, turn: int, scene: Scene, made: Sequence[Call], thought: Call | None
 ) -> None:
     engine_works = thought is not None and not _broke(thought)
-    for letter, last in replying.last_calls(made).items():
+    for letter, last in settling.last_calls(made).items():
         await _count_breakage(tx, turn, str(letter), broke=_broke(last), others_work=engine_works)
     if thought and scene.delivered:
         # She asked for it a turn ago, so the engine worked then.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ajar.council import wire
-from ajar.council.mail import replying
+from ajar.council.mail import settling
 from ajar.council.nova import Nova
 from ajar.council.oversight import refusals, second_look
 from ajar.council.turn import guide, opened, proof, turns
@@ -65,7 +65,7 @@ async def end_turn(nova: Nova, number: int) -> None:
         seal = await calls.close(tx, turn)
         made = await calls.during(tx, turn)
         scene = await turns.scene_of(tx, number)
-        await replying.settle(tx, nova.name, number, made)
+        await settling.settle(tx, nova.name, number, made)
         await wire.send(tx, nova.settings, number, made)
         await refusals.log(tx, nova.name, turn, made)
         await _mark_read(tx, nova, scene, made)
@@ -82,7 +82,7 @@ async def end_turn(nova: Nova, number: int) -> None:
         if failure:
             outcome = Fault(failure)
         elif not scene.failure and (
-            scene.delivered or any(map(replying.is_reading, made)) or (move and _acts(move))
+            scene.delivered or any(map(settling.is_reading, made)) or (move and _acts(move))
         ):
             await alarms.clear(tx, "move")
 

@@ -10,6 +10,7 @@ from simulation.scripted import play, write
     [
         (["¿Es verdad esto?"], "Spanish"),
         (["hey", "wegen meinem Quittenbaum", "soll ich ihn jetzt schneiden?"], "German"),
+        (["Woran denkst du heute?"], "German"),
         (["今日は何を考えていますか"], "Japanese"),
         (["[Voice note, as a small model hears it.]\nWie geht es dir heute?"], "German"),
         (

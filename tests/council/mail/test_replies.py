@@ -54,16 +54,6 @@ async def test_what_a_letter_asks_about_stands_beside_it_and_the_rest_stays(her,
     assert {block.path for block in reply.blocks} >= parts
 
 
-async def test_she_is_told_when_no_earlier_letter_speaks_of_it(her, with_encoder):
-    await reply_to(her, "Ada", "My cat Biscuit sleeps in the flowerpots.")
-    for letter, never_told in [
-        ("Wie heißt meine Katze?", False),
-        ("Do you recall my holiday in Norway?", True),
-        ("What did I tell you last time?", False),
-    ]:
-        assert ("found nothing" in (await reply_to(her, "Ada", letter)).text) == never_told
-
-
 async def test_only_her_latest_reading_of_a_channel_is_told_and_a_cycle_hears_it_once(
     her, weather, db
 ):

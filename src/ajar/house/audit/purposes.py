@@ -11,6 +11,7 @@ class Purpose(StrEnum):
     TRANSMISSION = "transmission"
     REPLY = "reply"
     NOTES = "notes"
+    LOOKUP = "lookup"
     QUOTE = "quote"
     CONSENT = "consent"
     VOICE = "voice"

@@ -1,0 +1,65 @@
+"""Asks a local model whether her record holds what a letter asks about.
+
+Unless it is told otherwise, a small model has read and remembers whatever it is asked about. Asked
+apart, it can tell, and better than closeness in meaning can: a Vespa is far from "my scooter".
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from ajar.council.mail import life, topics
+from ajar.council.mail.remembering import remember
+from ajar.council.nova import Nova
+from ajar.council.seats import EXECUTIVE
+from ajar.engines.caller import Reading
+from ajar.engines.engine import Answer
+from ajar.engines.fitting import room_beside
+from ajar.house.audit.calls import Occasion, Question
+from ajar.house.audit.outcomes import Spoke
+from ajar.house.audit.purposes import OnLetter, Purpose
+from ajar.house.prompts.prompt import Block, Prompt, system, user
+from ajar.mailbox.letter import Letter
+
+DOUBT = {topics.PAST: 0.25, topics.READING: 0.03}
+"""The odds of a yes below which it is a no. To deny what she does know is the worse mistake."""
+
+
+async def finds_nothing(nova: Nova, turn: Occasion, letter: Letter, given: Sequence[Block]) -> bool:
+    """`given` is the sender, and then their words."""
+    sender, first, *more = given
+    words = [replace(first, lead="They ask:"), *more]
+    said = "\n".join(block.text for block in words)
+    if not nova.executive.weighs or len(said) > topics.SHORT_LETTER:
+        return False
+    if (topic := (await topics.asked_about(said))[0]) not in DOUBT:
+        return False
+
+    def prompt(*record: Block) -> Prompt:
+        return (
+            system(nova.frame("lookup", topic=topic)),
+            *nova.examples("lookup_examples", topic=topic),
+            user(
+                replace(sender, lead="Now another sender:"),
+                *record,
+                *words,
+                nova.frame("lookup_question", topic=topic),
+            ),
+        )
+
+    if topic == topics.PAST:
+        record = (await remember(nova, letter, said, room_beside(nova.executive, prompt()))).blocks
+    else:
+        async with nova.db.read() as tx:
+            hers = await life.gather(tx, nova, letter, tx.now)
+        record = hers.read(life.WIDTHS[0]) if hers.reading else []
+    if not record or room_beside(nova.executive, asked := prompt(*record)) < 0:
+        return False
+    question = Question(turn, EXECUTIVE, Purpose.LOOKUP, asked, OnLetter(letter.id))
+    found = await nova.choose(question, ("no", "yes"), "lookup", partial(_as_found, DOUBT[topic]))
+    return found == Spoke("no")
+
+
+def _as_found(doubt: float, answer: Answer) -> Reading:
+    odds = {option: round(chance, 2) for option, chance in answer.odds.items()}
+    return Spoke("no" if odds["yes"] < doubt else "yes"), {"odds": odds}

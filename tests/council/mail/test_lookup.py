@@ -1,0 +1,112 @@
+"""A local model is asked apart whether her record holds what a letter asks about."""
+
+import pytest
+
+from ajar.council.mail import topics
+from ajar.engines.engine import Answer
+from ajar.mailbox import intake
+from simulation.scripted import play, write
+from tests.council.mail.test_replies import reply_to
+from tests.council.story import DOWN, asked, do, holding, letters, verdicts
+
+
+@pytest.fixture
+def looks(actor, monkeypatch):
+    """Makes the actor a local model, whose lookups give the odds of a yes that `give` returns."""
+    choose, actor.weighs = actor.choose, True
+
+    def with_(give):
+        async def chosen(prompt, options, field):
+            if field != "lookup":
+                return await choose(prompt, options, field)
+            if (yes := await give()) is DOWN:
+                return DOWN
+            return Answer("no", {}, 1, 1, choice="no", odds={"no": 1 - yes, "yes": yes})
+
+        monkeypatch.setattr(actor, "choose", chosen)
+
+    return with_
+
+
+@pytest.mark.parametrize(
+    ("letter", "yes", "told"),
+    [
+        ("Do you remember my dog?", 0.1, "found nothing"),
+        ("Do you remember my cat?", 0.4, None),
+        ("Do you remember my cat?", DOWN, None),
+        ("How is the weather on Mars?", 0.01, "have not read"),
+        ("How is the weather?", 0.1, None),
+    ],
+)
+async def test_she_is_told_of_a_gap_only_if_the_model_is_sure(her, looks, letter, yes, told):
+    async def give():
+        return yes
+
+    looks(give)
+    await reply_to(her, "Ada", "My cat Biscuit sleeps in the flowerpots.")
+    await play(her, "OPEN weather", "PASS")
+    reply = await reply_to(her, "Ada", letter)
+    (lookup,) = await asked(her.db, "lookup")
+    assert ("Biscuit" if "remember" in letter else "rain-item") in lookup.text
+    hints = [x for x in ("found nothing", "have not read or") if x in reply.text]
+    assert [hint[:13] for hint in hints] == ([told] if told else [])
+    assert [state for state, _ in await letters(her.db)] == ["answered"] * 2
+
+
+async def test_a_server_is_not_asked_and_nor_is_an_empty_record(her, actor):
+    actor.weighs = True
+    assert "found nothing" in (await reply_to(her, "Ada", "Do you remember my dog?")).text
+    actor.weighs = False
+    assert "found nothing" not in (await reply_to(her, "Ada", "Do you remember my dog?")).text
+    assert not await asked(her.db, "lookup")
+
+
+async def test_a_lookup_holds_no_other_senders_letter(her, looks):
+    async def give():
+        return 0.9
+
+    looks(give)
+    await reply_to(her, "Tom", "My dog is called Tom-marker.")
+    await reply_to(her, "Ada", "Hello there.")
+    await reply_to(her, "Ada", "Do you remember my dog?")
+    (lookup,) = await asked(her.db, "lookup")
+    assert "Hello there." in lookup.text and "Tom" not in lookup.text
+
+
+async def test_a_letter_withdrawn_during_the_lookup_is_read_no_further(her, looks, db):
+    async def give():
+        await do(db, intake.delete, "m2")
+        return 0.9
+
+    looks(give)
+    await reply_to(her, "Ada", "Hello there.")
+    await write(db, "Ada", "Do you remember my secret-marker?", key="m2")
+    await play(her, "OPEN mailbox", "PASS")
+    assert len(await asked(db, "reply")) == 1 and not await holding(db, "secret-marker")
+    assert (await letters(db)).count(("withdrawn", None)) == 1
+
+
+async def test_the_lookups_word_is_never_her_reply(her, actor, looks, db):
+    async def give():
+        return 0.0
+
+    looks(give)
+    await reply_to(her, "Ada", "Hello there.")
+    actor.at("reply", "")
+    await reply_to(her, "Ada", "Do you remember my dog?")
+    assert ("waiting", None) in await letters(db)
+    assert ("letter 2", "no") in await verdicts(db)
+
+
+@pytest.mark.parametrize(
+    ("letter", "found"),
+    [
+        ("Wie hieß noch mal mein Kater?", ["past"]),
+        ("Which sonnet did you like best?", ["reading"]),
+        ("My plums are ripe at last. What's been on your mind?", ["thinking", "other"]),
+        ("Hi Nova. What is the date?", ["time"]),
+        ("Why do leaves turn red?", ["other"]),
+    ],
+)
+async def test_the_real_classifier_tells_what_is_asked(with_encoder, letter, found):
+    assert await topics.asked_about(letter) == found
