@@ -6,7 +6,8 @@
 There is one house for each number of cycles, and all share one engine. Every second house is bare.
 The others have some culture and a feed on loopback. Letters arrive in all of them, and
 nothing opens one for her. Pauses are skipped, and Sage does not wake. The houses stay in FOLDER,
-beside `thoughts.jsonl`, which holds each thought and the move that the dial made of it.
+beside `thoughts.jsonl`, which holds each thought and the move that the dial made of it. A run
+that was stopped goes on from there.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from aiohttp.test_utils import RawTestServer
 
 from ajar import open_house
 from ajar.council.cycle.deep import deep_cycle
+from ajar.council.rhythm import end_the_unended
 from ajar.council.turn.moves import Move
 from ajar.council.turn.steering import steering_turn
 from ajar.engines.loading import loaded, model_files
@@ -81,7 +83,10 @@ async def live(n, home, models, turns, cycles):
         for poll in senses.tasks(Context(home, settings, db)).values():
             stack.callback(asyncio.create_task(poll()).cancel)
         await asyncio.sleep(3)  # for the feed
-        for turn in range(1, turns + 1):
+        await end_the_unended(nova)
+        async with db.read() as tx:
+            taken = await tx.value("SELECT count(*) FROM turns")
+        for turn in range(taken + 1, turns + 1):
             if turn in letters:
                 await house.send(*letters[turn])
             await show(home, db, "turn", await steering_turn(nova))
@@ -111,7 +116,7 @@ async def run(folder, turns, cycles):
         asyncio.TaskGroup() as group,
     ):
         for n, its_cycles in enumerate(cycles):
-            (folder / f"house{n + 1}").mkdir()
+            (folder / f"house{n + 1}").mkdir(exist_ok=True)
             home = Home.find(folder / f"house{n + 1}")
             if n % 2 == 0:
                 furnish(home, server.make_url("/feed.xml"))

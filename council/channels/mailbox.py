@@ -11,7 +11,7 @@ from ajar.mailbox import reading, shelf
 from ajar.mailbox.envelope import envelope
 
 SCANNED = 10
-SHELVING = {"SHELVE": "put letters on the shelf, and never reply to them"}
+SHELVING = {"SHELVE": "decline for good to reply to the letters"}
 
 
 @dataclass(frozen=True)

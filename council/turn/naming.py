@@ -23,8 +23,8 @@ from ajar.house.prompts.write_paths import WritePath
 PASSES, GOES_ON = "I pass", "the channel is"
 # A small model names some channel for any wish. These take the wishes that no real one serves.
 DECOYS = {
-    "pondering": "going on thinking, reflecting and exploring ideas by yourself",
-    "encyclopedia": "general knowledge, science, philosophy, animals, sport, music and pictures",
+    "pondering": "going on thinking about your seed, reflecting and exploring ideas by yourself",
+    "encyclopedia": "research, studies, general knowledge, science, philosophy, animals and music",
 }
 _NONE = {"none": "resting, only thinking, or putting something off (the dial is PASS)"}
 _NAMED = re.compile(rf"I want (.*), so (?:{PASSES}|{GOES_ON} (\w+)\. Move: (\w+))\.")
@@ -99,7 +99,8 @@ class Naming:
         if isinstance(channel, Fault):
             return channel
         odds |= channel.odds
-        if channel.raw in self.decoys:
+        # The likeliest of many may still be unlikely, and then it is a guess and not her wish.
+        if channel.raw in self.decoys or (1 - odds[PASS]) * odds.get(channel.raw, 1) < 0.5:
             return ended(asked, channel, PASS)
         moves = _moves_by_word(self.guide[channel.raw])
         asked = so_far(want=want.raw, so=GOES_ON, channel=channel.raw)

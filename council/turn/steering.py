@@ -60,19 +60,19 @@ async def steering_turn(nova: Nova) -> int:
     engine = nova.executive
     ask = _ask(nova, turn.number, past, _unread(guide, turn.number, past, had))
     known = [part for one in concluded for part in fitted(engine, one, engine.context // 16)]
-    prompt_with = partial(steering_prompt, nova, guide, her_seed, ask=ask)
+    prompt_with = partial(steering_prompt, nova, guide, her_seed)
     recalled = _recall(nova, past, {} if corrected else questions)
     delivery = Delivery(done)
     if asked and asked.verb in DELIVERING and not asked.reads_mail:
         line = await as_wished(nova, guide[asked.channel], asked, past[-1].thought)
-        if room_beside(engine, prompt_with(recalled, known)) < engine.context // 5:
-            # What she asked for comes before old thoughts.
-            recalled, known = _recall(nova, past[-1:], {}), []
-        room = room_beside(engine, prompt_with(recalled, known))
+        if room_beside(engine, prompt_with(recalled, known, ask)) < engine.context // 5:
+            # What she asked for comes before old thoughts and other channels.
+            recalled, known, ask = _recall(nova, past[-1:], {}), [], _ask(nova, turn.number, past)
+        room = room_beside(engine, prompt_with(recalled, known, ask))
         delivery = deliver(engine, asked, line, cursor, room)
         if isinstance(line.contents, Broken):
             failure = f"{asked} could not be delivered: {line.contents.cause}"
-    prompt = prompt_with([*recalled, *delivery.blocks], known)
+    prompt = prompt_with([*recalled, *delivery.blocks], known, ask)
 
     async with nova.db.write(synced=False) as tx:
         scene = _scene(guide, waiting, asked, delivery, failure)

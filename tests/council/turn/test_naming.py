@@ -159,3 +159,25 @@ async def test_the_latest_probe_of_the_very_weights_decides(her, db):
 async def test_a_servers_own_pick_needs_no_probe(her):
     her = on_other_weights(her, "aa", weighs=False)
     assert (await names(her, "MUTE weather"))["move"] == "MUTE weather"
+
+
+@pytest.mark.parametrize(("passing", "move"), [(0.1, "OPEN weather"), (0.3, "PASS")])
+async def test_a_channel_is_her_move_only_with_most_of_the_odds(her, monkeypatch, passing, move):
+    choose = her.executive.choose
+    odds = {"wants": {PASSES: passing, GOES_ON: 1 - passing}, "channel": {"weather": 0.6}}
+
+    async def unsure(prompt, options, field):
+        answer = await choose(prompt, options, field)
+        return replace(answer, odds=odds.get(field, answer.odds))
+
+    monkeypatch.setattr(her.executive, "choose", unsure)
+    assert (await names(her, "weather", "open"))["move"] == move
+
+
+async def test_no_next_step_is_always_named_first(her):
+    await write(her.db, "Ada", "Hello.")
+    firsts = set()
+    for _ in range(12):
+        question = (await thought(her.db, await steering_turn(her))).blocks[-1].text
+        firsts.add(question.partition("such as ")[2].split(" or ")[0])
+    assert firsts >= {"keep thinking", "open mailbox", "open weather"}
