@@ -67,10 +67,9 @@ async def reply_prompt(
             return framed(nova, *far, sender, *last, ask, *in_it)
         # It follows an example best when nothing but the letter comes last, as in the example.
         (last if topic == OTHER else far).append(ask)
-        hint = nova.frame("reply_hint", topic=topic, gap=gap)
-        last += [hint] if hint.text else []
-        case = {"has": bool(recalled.blocks), "gap": gap, "news": OTHER in asked}
-        first, *examples = nova.examples("reply_examples", topic=topic, **case)
+        case = {"topic": topic, "has": bool(recalled.blocks), "gap": gap, "news": OTHER in asked}
+        last += [hint] if (hint := nova.frame("reply_hint", **case)).text else []
+        first, *examples = nova.examples("reply_examples", **case)
         real = replace(sender, lead="Those were examples. The real sender is:")
         return *framed(nova, *far, *first.blocks), *examples, user(real, *last, *in_it)
 

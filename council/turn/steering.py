@@ -63,11 +63,12 @@ async def steering_turn(nova: Nova) -> int:
     prompt_with = partial(steering_prompt, nova, guide, her_seed)
     recalled = _recall(nova, past, {} if corrected else questions)
     delivery = Delivery(done)
-    if asked and asked.verb in DELIVERING and not asked.reads_mail:
+    delivers = bool(asked and asked.verb in DELIVERING and not asked.reads_mail)
+    if room_beside(engine, prompt_with(recalled, known, ask)) < delivers * engine.context // 5:
+        # What she asked for, and room to answer, come before old thoughts and other channels.
+        recalled, known, ask = _recall(nova, past[-1:], {}), [], _ask(nova, turn.number, past)
+    if asked and delivers:
         line = await as_wished(nova, guide[asked.channel], asked, past[-1].thought)
-        if room_beside(engine, prompt_with(recalled, known, ask)) < engine.context // 5:
-            # What she asked for comes before old thoughts and other channels.
-            recalled, known, ask = _recall(nova, past[-1:], {}), [], _ask(nova, turn.number, past)
         room = room_beside(engine, prompt_with(recalled, known, ask))
         delivery = deliver(engine, asked, line, cursor, room)
         if isinstance(line.contents, Broken):
