@@ -33,7 +33,7 @@ STRETCH = 390
 TURNS_PER = {"letter": 13, "cycle": 15, "wake": 30}
 SENDERS = 1000
 CHARACTERS = {
-    "says what you will do": 300,
+    "what you do with your channels": 300,
     "Write your reply": 600,
     "write the next seed": 120,
     "You are the weaver": 700,

@@ -24,7 +24,7 @@ PASSES, GOES_ON = "I pass", "the channel is"
 # A small model names some channel for any wish. These take the wishes that no real one serves.
 DECOYS = {
     "pondering": "going on thinking about your seed, reflecting and exploring ideas by yourself",
-    "encyclopedia": "research, studies, general knowledge, science, philosophy, animals and music",
+    "encyclopedia": "research, science, psychology, societies, philosophy, animals and music",
 }
 _NONE = {"none": "resting, only thinking, or putting something off (the dial is PASS)"}
 _NAMED = re.compile(rf"I want (.*), so (?:{PASSES}|{GOES_ON} (\w+)\. Move: (\w+))\.")
