@@ -21,7 +21,7 @@ from ajar.house.audit.purposes import OnLetter, Purpose
 from ajar.house.prompts.prompt import Block, Prompt, system, user
 from ajar.mailbox.letter import Letter
 
-DOUBT = {topics.PAST: 0.25, topics.READING: 0.03}
+DOUBT = {topics.PAST: 0.25, topics.READING: 0.1, topics.THINKING: 0.05}
 """The odds of a yes below which it is a no. To deny what she does know is the worse mistake."""
 
 
@@ -52,7 +52,8 @@ async def finds_nothing(nova: Nova, turn: Occasion, letter: Letter, given: Seque
     else:
         async with nova.db.read() as tx:
             hers = await life.gather(tx, nova, letter, tx.now)
-        record = hers.read(life.WIDTHS[0]) if hers.reading else []
+        read = hers.read(life.WIDTHS[0]) if hers.reading else []
+        record = read if topic == topics.READING else hers.thinking(life.WIDTHS[0])
     if not record or room_beside(nova.executive, asked := prompt(*record)) < 0:
         return False
     question = Question(turn, EXECUTIVE, Purpose.LOOKUP, asked, OnLetter(letter.id))

@@ -61,13 +61,16 @@ async def reply_prompt(
             TIME: [Block(WritePath.TIME, HOUSE, times)],
             PAST: _told_of(recalled),
         }
-        near = [record.pop(PAST if x in (LATELY, OTHER) else x, []) for x in reversed(asked)]
+        # The date is short and asked for in many ways, so it is always near.
+        parts = dict.fromkeys(PAST if x in (LATELY, OTHER) else x for x in (*asked, TIME))
+        near = [record.pop(x, []) for x in reversed(parts)]
         far, last = [*chain(*record.values())], [*chain(*near), *post, *words]
         if gap is None:
             return framed(nova, *far, sender, *last, ask, *in_it)
         # It follows an example best when nothing but the letter comes last, as in the example.
         (last if topic == OTHER else far).append(ask)
         case = {"topic": topic, "has": bool(recalled.blocks), "gap": gap, "news": OTHER in asked}
+        case["concluded"] = bool(hers.conclusion.lead)
         last += [hint] if (hint := nova.frame("reply_hint", **case)).text else []
         first, *examples = nova.examples("reply_examples", **case)
         real = replace(sender, lead="Those were examples. The real sender is:")
@@ -82,7 +85,7 @@ async def reply_prompt(
     lacks = {
         PAST: not_found or not earlier.blocks,
         READING: not_found or not hers.reading,
-        THINKING: not hers.conclusion.lead,
+        THINKING: not_found,
     }.get(topic, topic in (BODY, OTHERS))
     for gap, width in product((lacks, None), life.WIDTHS):
         whole = prompt(width, earlier, gap)

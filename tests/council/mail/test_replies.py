@@ -50,7 +50,7 @@ async def test_what_a_letter_asks_about_stands_beside_it_and_the_rest_stays(her,
     await play(her, "OPEN weather", "PASS")
     await cycle(her)
     reply, parts = await reply_to(her, "Ada", letter), {"opened", "seed", "time", "correspondence"}
-    assert {block.path for block in reply.messages[-1].blocks} & parts == {beside_it}
+    assert {block.path for block in reply.messages[-1].blocks} & parts == {beside_it, "time"}
     assert {block.path for block in reply.blocks} >= parts
 
 
