@@ -56,7 +56,7 @@ class Script:
         self.says(words, when="Write your reply")
 
     def thinks(self, words):
-        self.says(words, when="what you do with your channels")
+        self.says(words, when="is only your move")
 
     def speech(self, text):
         for when, words in self.rules:
