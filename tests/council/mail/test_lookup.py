@@ -7,7 +7,7 @@ from ajar.engines.engine import Answer
 from ajar.mailbox import intake
 from simulation.scripted import play, write
 from tests.council.mail.test_replies import reply_to
-from tests.council.story import DOWN, asked, do, holding, letters, verdicts
+from tests.council.story import DOWN, asked, cycle, do, holding, letters, verdicts
 
 
 @pytest.fixture
@@ -34,8 +34,9 @@ def looks(actor, monkeypatch):
         ("Do you remember my dog?", 0.1, "found nothing"),
         ("Do you remember my cat?", 0.4, None),
         ("Do you remember my cat?", DOWN, None),
-        ("How is the weather on Mars?", 0.01, "have not read"),
-        ("How is the weather?", 0.1, None),
+        ("How is the weather on Mars?", 0.01, "have not read or"),
+        ("How is the weather?", 0.2, None),
+        ("Are you thinking of golf?", 0.3, "is not among"),
     ],
 )
 async def test_she_is_told_of_a_gap_only_if_the_model_is_sure(her, looks, letter, yes, told):
@@ -45,11 +46,13 @@ async def test_she_is_told_of_a_gap_only_if_the_model_is_sure(her, looks, letter
     looks(give)
     await reply_to(her, "Ada", "My cat Biscuit sleeps in the flowerpots.")
     await play(her, "OPEN weather", "PASS")
+    await cycle(her)
     reply = await reply_to(her, "Ada", letter)
     (lookup,) = await asked(her.db, "lookup")
-    assert ("Biscuit" if "remember" in letter else "rain-item") in lookup.text
-    hints = [x for x in ("found nothing", "have not read or") if x in reply.text]
-    assert [hint[:13] for hint in hints] == ([told] if told else [])
+    record = {"Do": "correspondence", "How": "opened", "Are": "seed"}[letter.split()[0]]
+    assert lookup.by(record)
+    hints = [x for x in ("found nothing", "have not read or", "is not among") if x in reply.text]
+    assert hints == ([told] if told else [])
     assert [state for state, _ in await letters(her.db)] == ["answered"] * 2
 
 
