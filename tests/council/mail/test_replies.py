@@ -109,7 +109,7 @@ async def test_the_letters_of_one_turn_begin_alike(her, db):
     for sender in ("Ada", "Ben"):
         await write(db, sender, f"From {sender}.")
     await play(her, "OPEN weather", "OPEN mailbox", "PASS")
-    ada, ben = [x.text.partition("It is now") for x in await asked(db, "reply")]
+    ada, ben = [x.text.partition("The real sender") for x in await asked(db, "reply")]
     assert ada[0] == ben[0] and "rain-item" in ada[0]
 
 
