@@ -33,7 +33,7 @@ STRETCH = 390
 TURNS_PER = {"letter": 13, "cycle": 15, "wake": 30}
 SENDERS = 1000
 CHARACTERS = {
-    "is only your move": 300,
+    "The second begins with": 300,
     "Write your reply": 600,
     "write the next seed": 120,
     "You are the weaver": 700,

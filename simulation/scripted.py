@@ -56,7 +56,7 @@ class Script:
         self.says(words, when="Write your reply")
 
     def thinks(self, words):
-        self.says(words, when="is only your move")
+        self.says(words, when="The second begins with")
 
     def speech(self, text):
         for when, words in self.rules:

@@ -36,7 +36,7 @@ async def test_its_resources_are_a_line_on_her_guide_and_nothing_of_hers_is_sent
     db, notes, script, run
 ):
     notes.set_up(channel="The club's notes")
-    script.says("I wonder about zqcomets.", when="is only your move")
+    script.says("I wonder about zqcomets.", when="The second begins with")
     script.will("OPEN notes")
     start = await run(2)
     closed, opened = [(await stored_prompts(db, turn))[0][1] for turn in (1, 2)]
