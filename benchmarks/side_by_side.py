@@ -23,6 +23,8 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
+from ajar.house.settings.models import DEFAULT_REPO
+
 OURS = f"{shlex.quote(sys.executable)} -m ajar"
 ROUNDS, TURNS, NEVER = 3, 5, 1e7
 NO_SAGE = "[residents.sage]\nenabled = false\n"
@@ -86,7 +88,8 @@ def versions(folder, other):
 
 def busy(folder):
     """Each turn is the first in a copy of one house, with nothing left to chance."""
-    cold, times = f"[models.default]\ntemperature = 0.0\n{NO_SAGE}", defaultdict(list)
+    cold = f'[models.default]\nrepo = "{DEFAULT_REPO}"\ntemperature = 0.0\n{NO_SAGE}'
+    times = defaultdict(list)
     run(OURS, folder / "first", "--no-wait --turns 1", more=cold)
     for n, spins in enumerate((False, True) * ROUNDS):
         house = shutil.copytree(folder / "first", folder / f"{'busy' if spins else 'idle'}{n}")
