@@ -50,11 +50,13 @@ async def main(commands):
     for _ in range(ROUNDS):
         with tempfile.TemporaryDirectory() as folder:
             async with scratch_nova(Home.find(folder), Settings()) as nova:
-                ours = await timed_cycle(nova, nova.executive)
+                ours = await timed_cycle(nova)
         new = [sum(len(one.output) for one in stage) for stage in ours.stages]
+        steps = [max(len(one.output) for one in stage) for stage in ours.stages]
         print(
             f"ajar: {ours.seconds:.1f} s for {baselines.distinct_tokens(ours.work)} distinct"
-            f" tokens, of which {new} are new by stage. The roof is {ours.roof_seconds:.1f} s."
+            f" tokens, of which {new} are new by stage, in {steps} steps one after another."
+            f" The roof is {ours.roof_seconds:.1f} s."
         )
         theirs = {}
         for command in commands:

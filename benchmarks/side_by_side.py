@@ -1,6 +1,7 @@
 """Times `ajar run` on the default model, through what it prints and what it records.
 
 python -m benchmarks.side_by_side versions OTHER   against another version's `ajar`, in turns
+python -m benchmarks.side_by_side restart OTHER    the same, for the first turn after a restart
 python -m benchmarks.side_by_side busy             one turn, with and without a busy core
 python -m benchmarks.side_by_side joining          turns that fall due in a cycle and in wakes
 
@@ -76,13 +77,30 @@ def versions(folder, other):
             figures["a cycle, s"].append(ended - began)
             figures["a cycle's new token, ms"].append(1000 * (ended - began) / new)
             _, *ends = run(ajar, house, f"--no-wait --turns {TURNS}")
-            figures["from a restart to the end of the first turn, s"].append(ends[0])
             figures["a later turn, s"] += [b - a for a, b in pairwise(ends)]
             counts = tokens(house, "turn", TURNS - 1)
             figures["its prompts reused, %"] += [100 * reused / of for of, reused, _ in counts]
             figures["its new tokens"] += [new for *_, new in counts]
+    compare(taken)
+
+
+def restart(folder, other):
+    """Each house has had a turn. Ours has had a cycle too, whose conclusion it must read."""
+    sides = {"ours": OURS, "theirs": other}
+    taken = {side: defaultdict(list) for side in sides}
+    run(OURS, folder / "ours", "--no-wait --cycles 1", turns=NEVER, cycles=0.001)
+    run(other, folder / "theirs", "--no-wait --turns 1")
+    for _ in range(ROUNDS):
+        for side, ajar in sides.items():
+            woke, ended = run(ajar, folder / side, "--no-wait --turns 1")
+            taken[side]["the first turn, s"].append(ended - woke)
+            taken[side]["the same from the launch, s"].append(ended)
+    compare(taken)
+
+
+def compare(taken):
     for name in taken["ours"]:
-        ours, theirs = (median(taken[side][name]) for side in sides)
+        ours, theirs = (median(figures[name]) for figures in taken.values())
         print(f"Median of {name}: {ours:.1f} against {theirs:.1f} ({theirs / ours:.2f}×)")
 
 
@@ -116,5 +134,5 @@ def joining(folder, interval=45):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        measure = {"versions": versions, "busy": busy, "joining": joining}[sys.argv[1]]
+        measure = {x.__name__: x for x in (versions, restart, busy, joining)}[sys.argv[1]]
         measure(Path(scratch), *sys.argv[2:])

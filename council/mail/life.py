@@ -1,5 +1,6 @@
 """What a reply's prompt holds of her own life: her seed, conclusion, thoughts and reading."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -23,6 +24,8 @@ ITEMS = 6
 _IN_THE_OPEN: tuple[Literal["name", "words"], ...] = ("name", "words")
 NEVER_TOLD = (MAILBOX, "house")
 INWARD = (*NEVER_TOLD, "history", "offers", "doorstep", "wire", "diary")
+_HER_MOVE = re.compile(r"(?<=\S)\s+Next, I\b.*", re.DOTALL)
+"""How she is asked to end a thought. It is long done, and a small model would recite it."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,8 @@ async def gather(tx: Transaction, nova: Nova, letter: Letter | None, now: float)
     for last in await cycles.answered(tx, 1):
         lead = f"Your last conclusion, reached with your council {ago(now - last.at)}:"
         conclusion = Block(WritePath.CONCLUSION, EXECUTIVE, last.answer, lead, "quoted")
-    said = dict.fromkeys(turn.thought for turn in reversed(await turns.latest(tx)))
+    latest = reversed(await turns.latest(tx))
+    said = dict.fromkeys(_HER_MOVE.sub("", turn.thought or "") for turn in latest)
     thoughts = [
         Block(WritePath.THOUGHTS, EXECUTIVE, text, "Your latest thoughts:", "quoted")
         for text in filter(None, said)

@@ -25,15 +25,14 @@ DOUBT = {topics.PAST: 0.25, topics.READING: 0.1, topics.THINKING: 0.5}
 """The odds of a yes below which it is a no. To deny what she does know is the worse mistake."""
 
 
-async def finds_nothing(nova: Nova, turn: Occasion, letter: Letter, given: Sequence[Block]) -> bool:
+async def finds_nothing(
+    nova: Nova, turn: Occasion, letter: Letter, given: Sequence[Block], topic: str
+) -> bool:
     """`given` is the sender, and then their words."""
+    if not nova.executive.weighs or topic not in DOUBT:
+        return False
     sender, first, *more = given
     words = [replace(first, lead="They ask:"), *more]
-    said = "\n".join(block.text for block in words)
-    if not nova.executive.weighs or len(said) > topics.SHORT_LETTER:
-        return False
-    if (topic := (await topics.asked_about(said))[0]) not in DOUBT:
-        return False
 
     def prompt(*record: Block) -> Prompt:
         return (
@@ -48,12 +47,14 @@ async def finds_nothing(nova: Nova, turn: Occasion, letter: Letter, given: Seque
         )
 
     if topic == topics.PAST:
+        said = "\n".join(block.text for block in words)
         record = (await remember(nova, letter, said, room_beside(nova.executive, prompt()))).blocks
     else:
         async with nova.db.read() as tx:
             hers = await life.gather(tx, nova, letter, tx.now)
-        read = hers.read(life.WIDTHS[0]) if hers.reading else []
-        record = read if topic == topics.READING else hers.thinking(life.WIDTHS[0])
+        if topic == topics.READING and not hers.reading:
+            return True
+        record = (hers.read if topic == topics.READING else hers.thinking)(life.WIDTHS[0])
     if not record or room_beside(nova.executive, asked := prompt(*record)) < 0:
         return False
     question = Question(turn, EXECUTIVE, Purpose.LOOKUP, asked, OnLetter(letter.id))

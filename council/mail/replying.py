@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ajar.council.mail import looking, lookup, settling
+from ajar.council.mail import looking, lookup, posts, settling, topics
 from ajar.council.mail.prompting import framed, reply_prompt
 from ajar.council.nova import COOLER, Nova
 from ajar.council.oversight import consent, refusals
@@ -91,28 +91,24 @@ async def read_letter(
     nova: Nova, turn: Occasion, unsealed: Unsealed, before: Sequence[Unsealed] = ()
 ) -> None:
     """Her one reply answers the quick messages `before` it too."""
-    engine, subject = nova.executive, OnLetter(unsealed.letter.id)
+    engine, subject, together = nova.executive, OnLetter(unsealed.letter.id), [*before, unsealed]
     sender = Block(WritePath.LETTER, str(subject), unsealed.letter.sender, "From:", "quoted")
-    *earlier, body = (
-        _body(one, "" if n else "Now they write:") for n, one in enumerate([*before, unsealed])
-    )
-    not_found = await lookup.finds_nothing(nova, turn, unsealed.letter, [sender, *earlier, body])
+    *earlier, body = (_body(one, "" if n else "Now they write:") for n, one in enumerate(together))
+    about = await _about(nova, turn, together, [sender, *earlier, body])
     for_notes = room_beside(engine, framed(nova, sender, nova.frame("notes", part=1, parts=2))) // 3
-    pictures = await looking.pictures(nova, [*before, unsealed])
+    pictures = await looking.pictures(nova, together)
     parts = [body.text] if before else _parts(nova, sender, body, for_notes, pictures)
     notes: list[Block] = []
     for n, text in enumerate(parts, 1):
         async with nova.db.read() as tx:
-            if not all([await reading.unseal(tx, one.letter) for one in (*before, unsealed)]):
+            if not all([await reading.unseal(tx, one.letter) for one in together]):
                 return  # withdrawn during the last call
         lead = f"It is long. Part {n} of {len(parts)} says:" if parts[1:] else body.lead
         carried = _carried(nova, notes, for_notes)
         given = [sender, *carried, *earlier, replace(body, text=text, lead=lead)]
         if n == len(parts):
             ask = nova.frame("reply", part=n, parts=n)
-            prompt = await reply_prompt(
-                nova, [*before, unsealed], [*given, *pictures], ask, not_found=not_found
-            )
+            prompt = await reply_prompt(nova, together, [*given, *pictures], ask, about)
             await nova.speak(Question(turn, EXECUTIVE, Purpose.REPLY, prompt, subject), COOLER)
             return
         prompt = framed(nova, *given, nova.frame("notes", part=n, parts=len(parts)))
@@ -121,6 +117,17 @@ async def read_letter(
             return
         lead = f"Your notes on part {n}:"
         notes.append(Block(WritePath.NOTES, EXECUTIVE, noted, lead, "quoted", from_member=True))
+
+
+async def _about(
+    nova: Nova, turn: Occasion, together: Sequence[Unsealed], given: Sequence[Block]
+) -> topics.About:
+    async with nova.db.read() as tx:
+        post = await posts.behind(tx, nova, [one.letter for one in together])
+    said = "\n".join(one.body for one in together)
+    about = await topics.about(said, on_a_post=posts.is_a_topic(post))
+    not_found = await lookup.finds_nothing(nova, turn, together[-1].letter, given, about.topic)
+    return replace(about, not_found=not_found)
 
 
 def _parts(

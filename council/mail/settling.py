@@ -54,8 +54,10 @@ async def _settle_reply(
 
 def _left_it(about: Sequence[Call]) -> bool:
     """Whether her own silence ended the reading, and no fault, stop or limit of the house's."""
-    failed = any(isinstance(call.outcome, Fault) for call in about)
-    return not (failed or words_of(about[-1].outcome) or "cut" in about[-1].detail)
+    *earlier, last = about
+    needed = [last, *(call for call in earlier if call.purpose is not Purpose.LOOKUP)]
+    failed = any(isinstance(call.outcome, Fault) for call in needed)
+    return not (failed or words_of(last.outcome) or "cut" in last.detail)
 
 
 async def _as_read(tx: Transaction, about: Sequence[Call]) -> dict[int, str]:

@@ -4,6 +4,9 @@ A small model heeds only what stands next to the question, and makes up the rest
 out because of a topic, so a wrong guess costs only the order of the prompt and its examples.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from ajar.council.oversight import sentences
 
 THINKING, READING, TIME, BODY = "thinking", "reading", "time", "body"
@@ -21,6 +24,20 @@ SHORT_LETTER = 300
 """A longer one is about more than one thing."""
 NEWS_CHARACTERS = 20
 """A shorter statement is a greeting."""
+
+
+@dataclass(frozen=True)
+class About:
+    asked: Sequence[str]
+    topic: str
+    """The one thing that a short letter asks about, or else `OTHER`."""
+    not_found: bool = False
+    """Whether a look through her record found nothing of it."""
+
+
+async def about(letter: str, *, on_a_post: bool) -> About:
+    asked = await asked_about(letter)
+    return About(asked, OTHER if on_a_post or len(letter) > SHORT_LETTER else asked[0])
 
 
 async def asked_about(letter: str) -> list[str]:

@@ -40,7 +40,7 @@ async def steering_turn(nova: Nova) -> int:
         past = await turns.latest(tx, LATELY)
         her_seed = (await seed.planted(tx, nova.settings)).block
         concluded = [cycle.conclusion for cycle in await cycles.answered(tx, 1)]
-        shuffle = await cycles.count(tx)
+        shuffle, day = await cycles.count(tx), tx.now // 86_400
     asked = past[-1].move if past else None
 
     done: list[Block] = []
@@ -83,6 +83,8 @@ async def steering_turn(nova: Nova) -> int:
     sampling = replace(loop_correction.LOOSER if corrected else AS_SET, unlike=_said(guide, past))
     thought = await nova.speak(Question(turn, EXECUTIVE, Purpose.THOUGHT, prompt), sampling)
     guide = await after_reading(nova, turn.number, guide)
+    if engine.weighs:  # its dial's list of channels is kept on disk, so one order lasts a day
+        guide = Guide(tuple(shuffled(guide.lines, day)))
     proven = await proof.is_proven(nova)
     await turn_dial(nova, turn, prompt, thought, guide, proven=proven, had=asked)
     await end_turn(nova, turn.number)

@@ -75,6 +75,24 @@ async def test_a_restart_reads_no_template_again_and_no_letter_is_kept(tiny, tmp
     assert [one.read_bytes() for one in tmp_path.rglob("*.kv")] == [kept]
 
 
+async def test_a_restart_goes_on_from_the_nearest_start_on_disk(tiny, tmp_path, monkeypatch):
+    monkeypatch.setenv("AJAR_CACHE", str(tmp_path))
+
+    async def after_a_start(towns):
+        listed = Block(WritePath.FRAME, "template towns", ", ".join(towns * 40))
+        role, letter, opening = asking("What is the capital of France?")
+        async with started(tiny) as engine:
+            prompt = role, user(listed, *letter.blocks), opening
+            return await engine.choose(prompt, ["Paris", "Lyon"], "town")
+
+    first, again, other = [await after_a_start([x, "Nice"]) for x in ("Metz", "Metz", "Brest")]
+    assert 7 < again.prompt_tokens - again.reused_tokens < 30
+    assert again.odds == pytest.approx(first.odds, abs=0.01)
+    assert 150 < other.reused_tokens < again.reused_tokens - 150
+    monkeypatch.setenv("AJAR_CACHE", str(tmp_path / "empty"))
+    assert other.odds == pytest.approx((await after_a_start(["Brest", "Nice"])).odds, abs=0.01)
+
+
 async def test_a_change_of_adapter_holds_from_the_next_token(tiny, monkeypatch):
     """The adapter is a stand-in, which leaves the weights as they are."""
     seated, drawn = SimpleNamespace(described=lambda: "seated"), []

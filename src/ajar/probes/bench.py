@@ -52,7 +52,9 @@ class Cycle:
         return baselines.distinct_tokens(self.work) / self.prompt_rate
 
 
-async def timed_cycle(nova: Nova, engine: LlamaEngine) -> Cycle:
+async def timed_cycle(nova: Nova) -> Cycle:
+    engine = nova.executive
+    assert isinstance(engine, LlamaEngine)
     recorders = {seat: baselines.Recorder(engine) for seat in seats.SEATS}
     recorded = {seat: replace(nova.seats[seat], engine=recorders[seat]) for seat in recorders}
     rate = await recorders[seats.EXECUTIVE].prompt_rate()
@@ -74,7 +76,7 @@ async def bench(home: Home, settings: Settings, peer_url: str | None) -> Figures
         if peer_url:
             await baselines.check_peer(peer_url, engine.base.file)
         log.info("A deep cycle on ajar's engine.")
-        ours = await timed_cycle(nova, engine)
+        ours = await timed_cycle(nova)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # in bytes on macOS, else KiB
 
     work, threads = ours.work, settings.models[name].threads or cores()

@@ -4,7 +4,7 @@ import pytest
 
 from ajar.council.mail import topics
 from ajar.engines.engine import Answer
-from ajar.mailbox import intake
+from ajar.mailbox import intake, shelf
 from simulation.scripted import play, write
 from tests.council.mail.test_replies import reply_to
 from tests.council.story import DOWN, asked, cycle, do, holding, letters, verdicts
@@ -99,6 +99,18 @@ async def test_the_lookups_word_is_never_her_reply(her, actor, looks, db):
     await reply_to(her, "Ada", "Do you remember my dog?")
     assert ("waiting", None) in await letters(db)
     assert ("letter 2", "no") in await verdicts(db)
+
+
+async def test_her_silence_after_a_failed_lookup_is_her_own(her, actor, looks, db):
+    async def give():
+        return DOWN
+
+    looks(give)
+    await reply_to(her, "Ada", "Hello there.")
+    actor.at("reply", "")
+    await reply_to(her, "Ada", "Do you remember my dog?")
+    async with db.read() as tx:
+        assert (await shelf.find(tx, 2)).seen
 
 
 @pytest.mark.parametrize(

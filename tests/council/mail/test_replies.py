@@ -27,7 +27,7 @@ async def test_she_replies_with_her_seed_conclusion_thoughts_and_reading(her, ac
     await play(her, "OPEN weather", "PASS")
     await cycle(her)
     clock.advance(7200)
-    actor.at("thought", "I wonder about hinges.")
+    actor.at("thought", "I wonder about hinges. Next, I will open the mailbox.")
     reply = await reply_to(her, "Ada")
 
     assert reply.by("seed") == ["What is a fence?"]

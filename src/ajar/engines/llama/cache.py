@@ -105,20 +105,20 @@ class Cache:
         return self._longest_start(steps)[1]
 
     def save(self, file: Path, strand: Strand) -> bool:
-        none = (llama_cpp.llama_token * 0)()
-        size = llama_cpp.llama_state_seq_save_file(self.context, bytes(file), strand.id, none, 0)
-        return bool(size)
+        tokens = (llama_cpp.llama_token * len(strand.steps))(*_tokens(strand.steps))
+        save = llama_cpp.llama_state_seq_save_file
+        return bool(save(self.context, bytes(file), strand.id, tokens, len(tokens)))
 
-    def load(self, file: Path, tokens: list[int]) -> bool:
-        """`file` was saved from a strand that held `tokens`. It fails if there is no room."""
-        strand, none, count = self._fork([]), (llama_cpp.llama_token * 0)(), ctypes.c_size_t()
-        if size := llama_cpp.llama_state_seq_load_file(
-            self.context, bytes(file), strand.id, none, 0, ctypes.byref(count)
+    def load(self, file: Path) -> None:
+        """Does nothing if there is no room, or if the file is damaged."""
+        strand, count = self._fork([]), ctypes.c_size_t()
+        tokens = (llama_cpp.llama_token * llama_cpp.llama_n_ctx(self.context))()
+        if llama_cpp.llama_state_seq_load_file(
+            self.context, bytes(file), strand.id, tokens, len(tokens), ctypes.byref(count)
         ):
-            strand.steps, strand.position = [*tokens], len(tokens)
+            strand.steps, strand.position = tokens[: count.value], count.value
         self.rewind(strand, len(strand.steps))
         self.release(strand)
-        return bool(size)
 
     def feed(self, work: Sequence[tuple[Strand, Sequence[int]]], *, every: bool = False) -> None:
         """Decodes more tokens for several strands. The last of each gets logits, or `every` one."""

@@ -103,9 +103,10 @@ class LlamaEngine:
             return Fault(f"the model's chat template refused the prompt ({error})")
 
     def _start_of(self, prompt: Prompt, steps: list[Step]) -> list[int]:
-        """The tokens of its first messages, as far as they hold nothing but templates."""
-        worded = takewhile(lambda m: all(b.path in _TEMPLATES for b in m.blocks), prompt[:-1])
-        other = self._steps((*worded, user(note(""))))
+        """The tokens with which it begins, as far as they hold nothing but templates."""
+        worded = [*takewhile(lambda m: all(b.path in _TEMPLATES for b in m.blocks), prompt[:-1])]
+        more = takewhile(lambda b: b.source.startswith("template "), prompt[len(worded)].blocks)
+        other = self._steps((*worded, user(*more, note(""))))
         shared = () if isinstance(other, Fault) else steps[: common(steps, other)]
         return [step for step in shared if isinstance(step, int)]
 
