@@ -97,7 +97,7 @@ def lines(file: Path) -> list[Line]:
 
 class Culture:
     name = "culture"
-    about = "poems, literature, sayings and quotations"
+    about = "poems, sayings and quotations"
 
     def __init__(self, home: Home) -> None:
         self._file = home.folder / FILE

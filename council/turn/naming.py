@@ -24,7 +24,8 @@ PASSES, GOES_ON = "I pass", "the channel is"
 # A small model names some channel for any wish. These take the wishes that no real one serves.
 DECOYS = {
     "pondering": "going on thinking about your seed, reflecting and exploring ideas by yourself",
-    "encyclopedia": "research, science, psychology, societies, philosophy, animals and music",
+    "encyclopedia": "research or reading on any subject, such as philosophy or different cultures",
+    "fieldwork": "observing animals or people, or testing or making something yourself",
 }
 _NONE = {"none": "resting, only thinking, or putting something off (the dial is PASS)"}
 _NAMED = re.compile(rf"I want (.*), so (?:{PASSES}|{GOES_ON} (\w+)\. Move: (\w+))\.")

@@ -31,7 +31,7 @@ Marks = dict[str, int]
 
 class Library:
     name = "library"
-    about = "books and novels on the shelf, the next page or chapter, looking up any subject"
+    about = "books and novels on the shelf, the next page or chapter, research into any subject"
 
     def __init__(self, shelf: Shelf, db: Database, encode: Encode) -> None:
         self._shelf, self._db, self._encode = shelf, db, encode
