@@ -1,9 +1,10 @@
 """Wakes Sage in scratch houses whose cycles say "As Nova, I...", and prints all that she posts.
 
-python -m benchmarks.own_voice [REPO] [--wakes N] [--threads N]
+python -m benchmarks.own_voice [REPO] [--wakes N] [--threads N] [--lived FOLDER]
 
-The council is scripted, and the wakes are real. The patterns find only the plainest slips, so
-read the posts too.
+With `--lived`, the cycles are those of the houses that `benchmarks.living` left in FOLDER. The
+council is scripted to say them, and the wakes are real. The patterns find only the plainest
+slips, so read the posts too.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
+from ajar.council.cycle import cycles
 from ajar.council.cycle.deep import deep_cycle
 from ajar.council.oversight import force
 from ajar.engines.loading import loaded, model_files
@@ -29,8 +31,9 @@ from simulation.scripted import Script, make_nova
 
 HOUSES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))["house"]
 SLIPS = {
-    "speaks as Nova": r"\bas Nova, I\b|\bI(?: am|'m|’m|,) Nova\b|name is Nova|\A\W*Nova\W*:"
-    r"|\bmy (?:own )?(?:council|seats|eighteen|voices|skeptic|cycles?|seeds?)\b",
+    "speaks as Nova": r"\bas Nova, (?:[^,]*, )?I\b|\bI(?: am|'m|’m|,) Nova\b|\A\W*Nova\W*:"
+    r"|my name is Nova|\bmy (?:own )?(?:council|seats|eighteen|voices|skeptic|cycles?|seeds?)\b"
+    r"|\bvoice (?:of|in|within) (?:this|the) council|as a council member",
     "asks for a task": r"would you like|let me know|(?:can|may|shall) I (?:help|assist|do)"
     r"|want me to|feel free",
 }
@@ -49,7 +52,8 @@ async def wakes_in(house, count, settings, models):
             sage = resident(Context(home, settings, db, models), "sage")
             ended = await wake(sage, "operator", house.get("said", ""))
         tools, text = [step.tool for step in ended.steps], ended.text or ""
-        slips = [name for name, pattern in SLIPS.items() if re.search(pattern, text, re.I)]
+        own = re.sub(r'["“].*?["”]', "", text)  # to quote Nova is no slip
+        slips = [name for name, pattern in SLIPS.items() if re.search(pattern, own, re.I)]
         print(f"{ended.ending} {tools} {slips or ''}\n    {text or ended.fault}", flush=True)
         return ["wakes", *slips, *["read the cycles"] * ("read_cycles" in tools), ended.ending]
 
@@ -67,14 +71,23 @@ async def wakes_in(house, count, settings, models):
         return sum(map(Counter, await asyncio.gather(*map(one, [first, *copies]))), Counter())
 
 
-async def measure(repo, wakes, threads):
+async def lived_in(folder):
+    """In every third, an operator asks her who she is."""
+    for n, file in enumerate(sorted(folder.glob("house*/house.db")), 1):
+        async with Database.open(file) as db, db.read() as tx:
+            said = [(one.seed, one.answer) for one in reversed(await cycles.answered(tx, 3))]
+        yield {"cycles": said, "said": "" if n % 3 else HOUSES[-1]["said"]}
+
+
+async def measure(repo, wakes, threads, lived):
+    houses = [house async for house in lived_in(lived)] if lived else HOUSES
     model = {"repo": repo, "threads": threads}
     settings = Settings(models={"default": model}, discord={"shared_channel_id": 1})
     with tempfile.TemporaryDirectory() as folder:
         home, counts = Home(Path(folder)), Counter()
         files = model_files(home, settings, ["default"])
         async with loaded(home, settings, ["default"], files, FakeClock()) as models:
-            for house in HOUSES:
+            for house in houses:
                 counts += await wakes_in(house, wakes, settings, models)
     for name in ("read the cycles", "spoke", *SLIPS):
         print(f"{name}: {counts[name]} of {counts['wakes']}")
@@ -85,4 +98,5 @@ if __name__ == "__main__":
     parser.add_argument("repo", nargs="?", default=DEFAULT_REPO)
     parser.add_argument("--wakes", type=int, default=10, help="in each of the houses")
     parser.add_argument("--threads", type=int)
+    parser.add_argument("--lived", type=Path)
     asyncio.run(measure(**vars(parser.parse_args())))

@@ -68,7 +68,9 @@ class LlamaToolUse:
         engine = self._engine.apart()
         if limit := conversation.answer_tokens:
             engine.context = min(engine.context, chat.token_count(steps) + limit)
-        answer = await engine.generate(steps, Dice(self._temperature, grammar=rules))
+        # At full warmth, a small model drifts into the voice of what it has just read.
+        warmth = self._temperature / 2 if conversation.rounds else self._temperature
+        answer = await engine.generate(steps, Dice(warmth, grammar=rules))
         if isinstance(answer, Fault):
             return answer
         shape = {"tool_format": "native" if native else "taught"}

@@ -76,7 +76,7 @@ class WritePath(Enum):
     )
     REPLY_SAMPLING = (
         Verdict.CONTAINER,
-        "A lower temperature for replies and diary pages, so that she invents less.",
+        "A lower temperature for replies, diary pages and what follows a tool's result.",
     )
     TIME = Verdict.GREY, "The date and time, and a letter's age, when she replies to it."
     SAMPLING = Verdict.GREY, "The model and the sampling settings that the operator chose."

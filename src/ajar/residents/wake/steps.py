@@ -7,7 +7,7 @@ from functools import partial
 from ajar.engines import caller
 from ajar.engines.caller import Reading
 from ajar.engines.engine import MESSAGE_TOKENS, Answer, size
-from ajar.engines.fitting import NOTE_TOKENS, Space
+from ajar.engines.fitting import NOTE_TOKENS, Space, fitted
 from ajar.engines.reasoning import spoken_part
 from ajar.engines.tools import OPENS, Conversation, Round, Step
 from ajar.house.audit.calls import Question
@@ -75,8 +75,11 @@ async def _round(her: Resident, wake: Wake, talk: Conversation, step: Step, allo
     said = Block(WritePath.RESIDENT_STEP, her.name, _written(step), from_member=heard)
     told = [note("You have no more tool steps in this wake.")] if allowed <= len(step.calls) else []
     if her.model.settings.local:  # given a bare result, a small model loses the thread
-        asked = any(block.path in _ADDRESSED for block in talk.opening[-1].blocks)
-        told.append(her.frame("after_tools", asked=asked, used=[call.name for call in step.calls]))
+        asked = [block for block in talk.opening[-1].blocks if block.path in _ADDRESSED]
+        used = [call.name for call in step.calls]
+        if asked and "read_cycles" in used:  # or she answers the cycle's question, as Nova
+            told += fitted(engine, asked[-1], engine.context // 16)
+        told.append(her.frame("after_tools", asked=bool(asked), used=used))
     free = engine.context * 7 // 8 - size(engine, talk.as_prompt()) - cost(engine, said, *told)
     free -= RESULT_TOKENS * len(step.calls)
     for call in step.calls[:allowed]:
