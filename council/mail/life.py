@@ -64,7 +64,7 @@ async def gather(tx: Transaction, nova: Nova, letter: Letter | None, now: float)
     """As the letter's sender may hear it, or with no letter, as anyone may."""
     conclusion = note("Your council has not finished a cycle yet, so you have no conclusion.")
     for last in await cycles.answered(tx, 1):
-        lead = f"Your last conclusion, reached with your council {ago(now - last.at)}:"
+        lead = f"Your last conclusion, from your council's last cycle, {ago(now - last.at)}:"
         conclusion = Block(WritePath.CONCLUSION, EXECUTIVE, last.answer, lead, "quoted")
     latest = reversed(await turns.latest(tx))
     said = dict.fromkeys(_HER_MOVE.sub("", turn.thought or "") for turn in latest)

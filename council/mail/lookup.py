@@ -21,7 +21,7 @@ from ajar.house.audit.purposes import OnLetter, Purpose
 from ajar.house.prompts.prompt import Block, Prompt, system, user
 from ajar.mailbox.letter import Letter
 
-DOUBT = {topics.PAST: 0.25, topics.READING: 0.1, topics.THINKING: 0.5}
+DOUBT = {topics.PAST: 0.35, topics.READING: 0.1, topics.THINKING: 0.5}
 """The odds of a yes below which it is a no. To deny what she does know is the worse mistake."""
 
 

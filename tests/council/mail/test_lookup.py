@@ -58,7 +58,7 @@ async def test_she_is_told_of_a_gap_only_if_the_model_is_sure(her, looks, letter
 
 async def test_a_server_is_not_asked_and_nor_is_an_empty_record(her, actor):
     actor.weighs = True
-    assert "found nothing" in (await reply_to(her, "Ada", "Do you remember my dog?")).text
+    assert "know nothing about" in (await reply_to(her, "Ada", "Do you remember my dog?")).text
     actor.weighs = False
     assert "found nothing" not in (await reply_to(her, "Ada", "Do you remember my dog?")).text
     assert not await asked(her.db, "lookup")
