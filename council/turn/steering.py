@@ -31,6 +31,8 @@ from ajar.mailbox.envelope import waiting_count
 
 LATELY = 5
 """For so many turns, a thought counts against repeats and a channel counts as just read."""
+_AFTERWORD = re.compile(r"(Next, I\b[^(\n]*?)\.?\s*[(\n].*", re.DOTALL)
+"""An aside after her move. Shown one, a small model adds it to every thought from then on."""
 
 
 async def steering_turn(nova: Nova) -> int:
@@ -178,7 +180,10 @@ def _recall(nova: Nova, past: Sequence[Past], questions: Mapping[int, Block | No
 def _told(turn: Past, question: Block | None) -> list[Block]:
     said = []
     if question and turn.thought:
-        said = [question, Block(WritePath.THOUGHTS, EXECUTIVE, turn.thought)]
+        said = [
+            question,
+            Block(WritePath.THOUGHTS, EXECUTIVE, _AFTERWORD.sub(r"\1.", turn.thought)),
+        ]
     if turn.remark:
         return [*said, note(turn.remark)]
     when = "" if said else f" in turn {turn.id}"  # a text that recurs is stored once

@@ -87,6 +87,15 @@ async def test_she_is_told_whose_words_a_cycle_holds_however_long_it_is(nova, sa
     assert await posts(db) == ["**Sage:** As Nova, I agree."]  # a slip of hers is not edited
 
 
+async def test_a_local_model_is_asked_again_after_the_cycles(nova, home, db, mind):
+    await cycle(nova)
+    sage = settled(home, db, mind, model={"url": None, "path": "small.gguf"})
+    await woken(sage, use("read_cycles"), "Sage.", said="Who are you?")
+    *_, again, question = mind.results[0].blocks
+    assert (again.text, again.form) == ("Who are you?", "quoted")
+    assert question.source == "template after_tools"
+
+
 def test_the_quote_is_verbatim_and_short_however_she_wrote():
     rambling = "and so the door " * 200
     quote = loop_watch.refrain(rambling, rambling)

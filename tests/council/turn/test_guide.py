@@ -14,6 +14,7 @@ from tests.council.story import (
     cycle,
     dial_options,
     entries,
+    holding,
     thought,
 )
 
@@ -149,6 +150,14 @@ async def test_no_channel_comes_first_by_right(her, db):
         firsts.add(next(block.source for block in blocks if block.source in names))
         await cycle(her)
     assert len(firsts) > 2
+
+
+@pytest.mark.parametrize("aside", ["", " (Note: Nova passes.)", "\n\nsky: The moon is up."])
+async def test_an_aside_after_her_move_is_recorded_but_not_shown_back(her, actor, db, aside):
+    said = "I like hinges (old ones). Next, I will keep thinking."
+    actor.at("thought", said + aside)
+    assert (await thought(db, await play(her, "PASS", "PASS"))).by("thoughts") == [said]
+    assert await holding(db, said + aside)
 
 
 async def test_a_turn_holds_her_seed_and_only_her_last_few_thoughts_and_moves(her, actor, db):

@@ -17,6 +17,7 @@ from tests.council.story import (
     SAID,
     Actor,
     asked,
+    cycle,
     do,
     entries,
     her_seed,
@@ -68,6 +69,15 @@ async def test_the_channel_and_the_verb_that_she_names_are_her_move(her, words, 
 async def test_what_she_has_just_read_is_opened_again_only_if_her_words_ask(her, asks, move):
     await names(her, "weather", "open")
     assert (await names(her, "weather", "open", asks))["move"] == move
+
+
+async def test_the_channels_are_listed_in_a_new_order_each_day(her, actor, clock):
+    for hours in (0, 0, 24):
+        await cycle(her)
+        clock.advance(hours * 3600)
+        await names(her, "weather", "scan")
+    first, same_day, next_day = actor.options[1::3]
+    assert first == same_day != next_day
 
 
 async def test_every_channel_can_be_named(her, actor):
