@@ -180,10 +180,8 @@ def _recall(nova: Nova, past: Sequence[Past], questions: Mapping[int, Block | No
 def _told(turn: Past, question: Block | None) -> list[Block]:
     said = []
     if question and turn.thought:
-        said = [
-            question,
-            Block(WritePath.THOUGHTS, EXECUTIVE, _AFTERWORD.sub(r"\1.", turn.thought)),
-        ]
+        thought = _AFTERWORD.sub(r"\1.", turn.thought)
+        said = [question, Block(WritePath.THOUGHTS, EXECUTIVE, thought)]
     if turn.remark:
         return [*said, note(turn.remark)]
     when = "" if said else f" in turn {turn.id}"  # a text that recurs is stored once

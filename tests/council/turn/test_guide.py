@@ -3,6 +3,7 @@ from re import findall
 
 import pytest
 
+from ajar.council.turn import turns
 from ajar.house.channel import Broken, Empty, NotConnected
 from simulation.scripted import play, write
 from tests.council.story import (
@@ -14,7 +15,6 @@ from tests.council.story import (
     cycle,
     dial_options,
     entries,
-    holding,
     thought,
 )
 
@@ -157,7 +157,8 @@ async def test_an_aside_after_her_move_is_recorded_but_not_shown_back(her, actor
     said = "I like hinges (old ones). Next, I will keep thinking."
     actor.at("thought", said + aside)
     assert (await thought(db, await play(her, "PASS", "PASS"))).by("thoughts") == [said]
-    assert await holding(db, said + aside)
+    async with db.read() as tx:
+        assert (await turns.latest(tx))[0].thought == said + aside
 
 
 async def test_a_turn_holds_her_seed_and_only_her_last_few_thoughts_and_moves(her, actor, db):
