@@ -52,9 +52,10 @@ async def finds_nothing(
     else:
         async with nova.db.read() as tx:
             hers = await life.gather(tx, nova, letter, tx.now)
-        if topic == topics.READING and not hers.reading:
-            return True
-        record = (hers.read if topic == topics.READING else hers.thinking)(life.WIDTHS[0])
+        if topic == topics.THINKING:
+            record = hers.thinking(life.WIDTHS[0])
+        else:
+            record = hers.read(life.WIDTHS[0]) if hers.reading else []
     if not record or room_beside(nova.executive, asked := prompt(*record)) < 0:
         return False
     question = Question(turn, EXECUTIVE, Purpose.LOOKUP, asked, OnLetter(letter.id))
