@@ -7,7 +7,7 @@ from ajar.engines.engine import Answer
 from ajar.mailbox import intake, shelf
 from simulation.scripted import play, write
 from tests.council.mail.test_replies import reply_to
-from tests.council.story import DOWN, asked, cycle, do, holding, letters, verdicts
+from tests.council.story import DOWN, asked, cycle, do, her_seed, holding, letters, verdicts
 
 
 @pytest.fixture
@@ -49,8 +49,12 @@ async def test_she_is_told_of_a_gap_only_if_the_model_is_sure(her, looks, letter
     await cycle(her)
     reply = await reply_to(her, "Ada", letter)
     (lookup,) = await asked(her.db, "lookup")
-    record = {"Do": "correspondence", "How": "opened", "Are": "seed"}[letter.split()[0]]
-    assert lookup.by(record)
+    record, words = {
+        "Do": ("correspondence", "Biscuit"),
+        "How": ("opened", "rain-item"),
+        "Are": ("seed", await her_seed(her.db)),
+    }[letter.split()[0]]
+    assert words in " ".join(lookup.by(record))
     hints = [x for x in ("found nothing", "have not read or", "is not among") if x in reply.text]
     assert hints == ([told] if told else [])
     assert [state for state, _ in await letters(her.db)] == ["answered"] * 2
