@@ -29,6 +29,25 @@ class Said:
     whole_text: str
 
 
+@dataclass(frozen=True)
+class Span:
+    letters: int
+    first: float
+    last: float
+
+
+async def span(tx: Transaction, letter: Letter) -> Span | None:
+    """Of all the exchanges that `recall` may find for this letter."""
+    (row,) = await tx.rows(
+        "SELECT count(*), min(letters.at), max(letters.at) FROM letters JOIN replies ON letter = id"
+        " WHERE sender_id = ? AND (place = ? OR ?)",
+        letter.sender_id,
+        letter.place,
+        letter.private,
+    )
+    return Span(*row) if row[0] else None
+
+
 async def recall(
     db: Database, letter: Letter, body: str, encode: Encode, now: datetime, limit: int
 ) -> list[Said]:

@@ -39,14 +39,13 @@ class Life:
 
     def told(self, width: int) -> list[Block]:
         """With no part longer than `width`, and a word on whatever is left out."""
-        return [*self.thinking(width), *self.read(width)]
+        return [*self.thinking(width), *self.concluded(width), *self.read(width)]
 
     def thinking(self, width: int) -> list[Block]:
-        return [
-            *shortened(self.thoughts, width),
-            *shortened([self.seed], width),
-            *shortened([self.conclusion], width * 5 // 4),
-        ]
+        return [*shortened([self.seed], width), *shortened(self.thoughts, width)]
+
+    def concluded(self, width: int) -> list[Block]:
+        return shortened([self.conclusion], width * 5 // 4)
 
     def read(self, width: int) -> list[Block]:
         shown = [name for name, items in self.reading.items() if items][: width // 120]

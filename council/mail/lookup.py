@@ -6,7 +6,6 @@ apart, it can tell, and better than closeness in meaning can: a Vespa is far fro
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from ajar.council.mail import life, topics
 from ajar.council.mail.remembering import remember
@@ -21,15 +20,17 @@ from ajar.house.audit.purposes import OnLetter, Purpose
 from ajar.house.prompts.prompt import Block, Prompt, system, user
 from ajar.mailbox.letter import Letter
 
-DOUBT = {topics.PAST: 0.35, topics.READING: 0.1, topics.THINKING: 0.5}
-"""The odds of a yes below which it is a no. To deny what she does know is the worse mistake."""
+LOOKED_UP = (topics.PAST, topics.READING, topics.THINKING, topics.CONCLUDED)
+FOUND, NOTHING = "found", "not mentioned"
+DOUBT = 0.45
+"""Lower odds of a find count as none. To deny what she does know is the worse mistake."""
 
 
 async def finds_nothing(
     nova: Nova, turn: Occasion, letter: Letter, given: Sequence[Block], topic: str
 ) -> bool:
     """`given` is the sender, and then their words."""
-    if not nova.executive.weighs or topic not in DOUBT:
+    if not nova.executive.weighs or topic not in LOOKED_UP:
         return False
     sender, first, *more = given
     words = [replace(first, lead="They ask:"), *more]
@@ -52,17 +53,16 @@ async def finds_nothing(
     else:
         async with nova.db.read() as tx:
             hers = await life.gather(tx, nova, letter, tx.now)
-        if topic == topics.THINKING:
-            record = hers.thinking(life.WIDTHS[0])
-        else:
+        if topic == topics.READING:
             record = hers.read(life.WIDTHS[0]) if hers.reading else []
+        else:
+            record = [*hers.thinking(life.WIDTHS[0]), *hers.concluded(life.WIDTHS[0])]
     if not record or room_beside(nova.executive, asked := prompt(*record)) < 0:
         return False
     question = Question(turn, EXECUTIVE, Purpose.LOOKUP, asked, OnLetter(letter.id))
-    found = await nova.choose(question, ("no", "yes"), "lookup", partial(_as_found, DOUBT[topic]))
-    return found == Spoke("no")
+    return await nova.choose(question, (NOTHING, FOUND), "lookup", _as_found) == Spoke(NOTHING)
 
 
-def _as_found(doubt: float, answer: Answer) -> Reading:
+def _as_found(answer: Answer) -> Reading:
     odds = {option: round(chance, 2) for option, chance in answer.odds.items()}
-    return Spoke("no" if odds["yes"] < doubt else "yes"), {"odds": odds}
+    return Spoke(NOTHING if odds[FOUND] < DOUBT else FOUND), {"odds": odds}

@@ -7,13 +7,25 @@ from itertools import chain, product
 
 from ajar.council.mail import language, life, posts, topics
 from ajar.council.mail.remembering import Recalled, remember
-from ajar.council.mail.topics import BODY, LATELY, OTHER, OTHERS, PAST, READING, THINKING, TIME
+from ajar.council.mail.topics import (
+    BODY,
+    CONCLUDED,
+    LATELY,
+    OTHER,
+    OTHERS,
+    PAST,
+    READING,
+    THINKING,
+    TIME,
+)
 from ajar.council.nova import Nova
 from ajar.council.turn import turns
 from ajar.engines.fitting import NOTE_TOKENS, room_beside
 from ajar.house.audit.record import HOUSE
 from ajar.house.prompts.prompt import Block, Prompt, cost, note, system, user
 from ajar.house.prompts.write_paths import WritePath
+from ajar.house.text import counted
+from ajar.mailbox import recall
 from ajar.mailbox.reading import Unsealed
 
 BESIDE_RECALL = 2400
@@ -58,6 +70,7 @@ class _Page:
         hers = self.hers
         record = {
             READING: hers.read(width) if width else [],
+            CONCLUDED: hers.concluded(width) if width else [],
             THINKING: hers.thinking(width) if width else [note("(Your record does not fit here.)")],
             TIME: [self.times],
             PAST: _told_of(recalled),
@@ -86,14 +99,21 @@ async def reply_prompt(
         now = await turns.last_began(tx) or tx.now
         hers = await life.gather(tx, nova, letter, now)
         post = await posts.behind(tx, nova, [one.letter for one in together])
+        span = await recall.span(tx, letter) if LATELY in about.asked else None
     bodies = [one.body for one in together]
     tongue = await asyncio.to_thread(language.written_in, bodies)
     in_it = [nova.frame("language", language=tongue)] if tongue else []
     times = f"It is now {local(now):%A %-d %B %Y, %H:%M %Z}."
     times += f" Their new letter was sent {life.ago(now - letter.at)}."
+    so_far = [
+        note(
+            f"They have sent {counted(span.letters, 'letter')} before this one. The first came on "
+            f"{local(span.first):%-d %B %Y}, and the last {life.ago(now - span.last)}."
+        )
+    ] if span else []
     sender, *words = given
     when = Block(WritePath.TIME, HOUSE, times)
-    page = _Page(nova, about, hers, when, sender, [*post, *words], ask, in_it)
+    page = _Page(nova, about, hers, when, sender, [*so_far, *post, *words], ask, in_it)
 
     characters = nova.settings.mail.prompt_characters
     tokens = room_beside(engine, page.bare(0, Recalled([], whole=False)))

@@ -10,13 +10,15 @@ from dataclasses import dataclass
 from ajar.council.oversight import sentences
 
 THINKING, READING, TIME, BODY = "thinking", "reading", "time", "body"
+CONCLUDED = "concluded"
+"""Her last conclusion. It answers an earlier seed, and beside today's she would mix the two."""
 PAST = "past"
 """Something particular that the two may have said to each other."""
 LATELY = "lately"
 """Their correspondence as a whole, or its first or last letter."""
 OTHERS = "others"
 """Other people's letters."""
-TOPICS = (THINKING, READING, TIME, BODY, PAST, LATELY, OTHERS)
+TOPICS = (THINKING, CONCLUDED, READING, TIME, BODY, PAST, LATELY, OTHERS)
 OTHER = "other"
 SENTENCES = 8
 LIKELY = 0.35
