@@ -29,25 +29,6 @@ class Said:
     whole_text: str
 
 
-@dataclass(frozen=True)
-class Span:
-    letters: int
-    first: float
-    last: float
-
-
-async def span(tx: Transaction, letter: Letter) -> Span | None:
-    """Of all the exchanges that `recall` may find for this letter."""
-    (row,) = await tx.rows(
-        "SELECT count(*), min(letters.at), max(letters.at) FROM letters JOIN replies ON letter = id"
-        " WHERE sender_id = ? AND (place = ? OR ?)",
-        letter.sender_id,
-        letter.place,
-        letter.private,
-    )
-    return Span(*row) if row[0] else None
-
-
 async def recall(
     db: Database, letter: Letter, body: str, encode: Encode, now: datetime, limit: int
 ) -> list[Said]:
@@ -64,6 +45,20 @@ async def recall(
         for p in dict.fromkeys((*newest, *passages))
         if texts[p.key][1][p.start :]
     ]
+
+
+async def ends(tx: Transaction, letter: Letter) -> tuple[int, list[Said]]:
+    """How many exchanges `recall` has to choose from, and the first letter and last exchange."""
+    ((count, first, last),) = await tx.rows(
+        "SELECT count(*), 2 * min(id), 2 * max(id) FROM letters JOIN replies ON letter = id"
+        " WHERE sender_id = ? AND (place = ? OR ?)",
+        letter.sender_id,
+        letter.place,
+        letter.private,
+    )
+    texts = await INDEX.texts(tx, {first, last, last + 1}) if count else {}
+    said = (Said(k // 2, bool(k % 2), 0, len(text), at, text) for k, (at, text) in texts.items())
+    return count, sorted(said)
 
 
 async def _scopes(tx: Transaction, letter: Letter) -> dict[str, int]:

@@ -22,7 +22,7 @@ from ajar.mailbox.letter import Letter
 
 LOOKED_UP = (topics.PAST, topics.READING, topics.THINKING, topics.CONCLUDED)
 FOUND, NOTHING = "found", "not mentioned"
-DOUBT = 0.45
+DOUBT = 0.4
 """Lower odds of a find count as none. To deny what she does know is the worse mistake."""
 
 

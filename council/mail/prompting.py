@@ -6,13 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import chain, product
 
 from ajar.council.mail import language, life, posts, topics
-from ajar.council.mail.remembering import Recalled, remember
+from ajar.council.mail.remembering import Recalled, outline, remember
 from ajar.council.mail.topics import (
-    BODY,
     CONCLUDED,
     LATELY,
     OTHER,
-    OTHERS,
     PAST,
     READING,
     THINKING,
@@ -24,8 +22,6 @@ from ajar.engines.fitting import NOTE_TOKENS, room_beside
 from ajar.house.audit.record import HOUSE
 from ajar.house.prompts.prompt import Block, Prompt, cost, note, system, user
 from ajar.house.prompts.write_paths import WritePath
-from ajar.house.text import counted
-from ajar.mailbox import recall
 from ajar.mailbox.reading import Unsealed
 
 BESIDE_RECALL = 2400
@@ -43,7 +39,7 @@ class _Page:
     times: Block
     sender: Block
     words: list[Block]
-    """The post that they reply to, and then what they write."""
+    """What leads up to the letter, such as the post that it replies to, and then the letter."""
     ask: Block
     tongue: list[Block]
 
@@ -99,30 +95,24 @@ async def reply_prompt(
         now = await turns.last_began(tx) or tx.now
         hers = await life.gather(tx, nova, letter, now)
         post = await posts.behind(tx, nova, [one.letter for one in together])
-        span = await recall.span(tx, letter) if LATELY in about.asked else None
+        before = [*await outline(tx, nova, letter, now), *post] if LATELY in about.asked else post
     bodies = [one.body for one in together]
     tongue = await asyncio.to_thread(language.written_in, bodies)
     in_it = [nova.frame("language", language=tongue)] if tongue else []
     times = f"It is now {local(now):%A %-d %B %Y, %H:%M %Z}."
     times += f" Their new letter was sent {life.ago(now - letter.at)}."
-    so_far = [
-        note(
-            f"They have sent {counted(span.letters, 'letter')} before this one. The first came on "
-            f"{local(span.first):%-d %B %Y}, and the last {life.ago(now - span.last)}."
-        )
-    ] if span else []
     sender, *words = given
     when = Block(WritePath.TIME, HOUSE, times)
-    page = _Page(nova, about, hers, when, sender, [*so_far, *post, *words], ask, in_it)
+    page = _Page(nova, about, hers, when, sender, [*before, *words], ask, in_it)
 
     characters = nova.settings.mail.prompt_characters
     tokens = room_beside(engine, page.bare(0, Recalled([], whole=False)))
     tokens -= min(cost(engine, *hers.told(300)), tokens // 2) + NOTE_TOKENS
-    for_recall = characters - BESIDE_RECALL - len(str(user(*post)))
+    for_recall = characters - BESIDE_RECALL - len(str(user(*before)))
     earlier = await remember(nova, letter, "\n".join(bodies), tokens, max(for_recall, 0))
     characters += max(sum(len(b.text) for b in given if b.from_member) - topics.SHORT_LETTER, 0)
-    nothing = {PAST: not earlier.blocks, READING: not hers.reading, BODY: True, OTHERS: True}
-    gap = about.not_found or nothing.get(about.topic, False)
+    held = {PAST: earlier.blocks, LATELY: earlier.blocks, READING: hers.reading}
+    gap = about.not_found or not held.get(about.topic, True)
     for taught, width in product((True, False), life.WIDTHS):
         whole = page.taught(width, earlier, gap=gap) if taught else page.bare(width, earlier)
         if room_beside(engine, whole) >= 0 and len("\n\n".join(map(str, whole))) < characters:

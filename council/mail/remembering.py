@@ -5,16 +5,20 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, partial
 
+from ajar.council.mail.life import ago
 from ajar.council.nova import Nova
 from ajar.engines import encoder
 from ajar.house.audit.purposes import OnLetter
-from ajar.house.prompts.prompt import Block, cost
+from ajar.house.database import Transaction
+from ajar.house.prompts.prompt import Block, cost, note
 from ajar.house.prompts.write_paths import WritePath
+from ajar.house.text import counted, head
 from ajar.mailbox.letter import Letter
-from ajar.mailbox.recall import Said, recall
+from ajar.mailbox.recall import Said, ends, recall
 
 CHARACTERS = 4100
 SHORTEST_BLOCK = len("You wrote:\n> x\n\n")
+GLIMPSE = 200
 TRIES = 12
 """How many passages may fail to fit before she is given no more."""
 
@@ -44,6 +48,23 @@ async def remember(
         elif tried - len(chosen) >= TRIES:
             break
     return Recalled(blocks, len(chosen) == len(ranked))
+
+
+async def outline(tx: Transaction, nova: Nova, letter: Letter, now: float) -> list[Block]:
+    """A small model can neither count letters nor tell which of many came first or last."""
+    count, whole = await ends(tx, letter)
+    if not whole:
+        return []
+    day = partial(_day, nova.settings.council.local)
+    said = [replace(x, end=len(head(x.whole_text, lambda y: len(y) <= GLIMPSE))) for x in whole]
+    first, last = said[:-2], said[-2:]
+    return [
+        note(f"They have sent {counted(count, 'letter')} before this one."),
+        *[note(f"The first came {ago(now - x.at)}.") for x in first],
+        *_blocks(first, day),
+        note(f"The last came {ago(now - last[0].at)}."),
+        *_blocks(last, day),
+    ]
 
 
 def _blocks(chosen: Iterable[Said], day: Callable[[float], str]) -> list[Block]:

@@ -9,7 +9,7 @@ from ajar.council.nova import COOLER, Nova
 from ajar.council.oversight import consent, refusals
 from ajar.council.seats import EXECUTIVE
 from ajar.council.turn.moves import Move
-from ajar.engines.engine import Sampling
+from ajar.engines.engine import LIKELIEST
 from ajar.engines.fitting import NOTE_TOKENS, room_beside, shared
 from ajar.house.audit import calls
 from ajar.house.audit.calls import Call, Occasion, Question
@@ -23,8 +23,6 @@ from ajar.mailbox.letter import Letter
 from ajar.mailbox.reading import Unsealed
 
 LETTERS_AT_ONCE = {"OPEN": 3, "SKIP": 1}
-COLD = Sampling(warmer=-2)
-"""A question about her record has one true answer, and that is most often the likeliest."""
 
 
 async def read_mail(nova: Nova, turn: Occasion, move: Move) -> tuple[list[Block], str | None]:
@@ -112,7 +110,8 @@ async def read_letter(
         if n == len(parts):
             ask = nova.frame("reply", part=n, parts=n)
             prompt = await reply_prompt(nova, together, [*given, *pictures], ask, about)
-            dice = COOLER if about.topic == topics.OTHER else COLD
+            # A question about her record has one true answer.
+            dice = COOLER if about.topic == topics.OTHER else LIKELIEST
             await nova.speak(Question(turn, EXECUTIVE, Purpose.REPLY, prompt, subject), dice)
             return
         prompt = framed(nova, *given, nova.frame("notes", part=n, parts=len(parts)))

@@ -39,6 +39,9 @@ class Sampling:
     """For an engine that `weighs`: only the likeliest end of the clause that the prompt opens."""
 
 
+LIKELIEST = Sampling(warmer=-2)
+
+
 @dataclass(frozen=True)
 class Answer:
     raw: str

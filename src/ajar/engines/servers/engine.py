@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import tenacity
 
-from ajar.engines.engine import Answer, Sampling, size
+from ajar.engines.engine import LIKELIEST, Answer, Sampling, size
 from ajar.engines.reasoning import spoken_part
 from ajar.engines.servers.api import BadRequest, Reply, Request, ServerError, Unreachable, api_named
 from ajar.engines.servers.text import defused, estimate_tokens
@@ -32,7 +32,6 @@ _COMPLAINTS = {
     "tool_choice": "tool_choice|forced tool",
 }
 _SAMPLING = ("temperature", "presence_penalty", "reasoning_effort")
-_LIKELIEST = Sampling(warmer=-2)
 # A small model picks far better from a long list once it has said in words what it is after.
 _BEFORE: dict[str, dict[str, object]] = {
     "dial": {"i_want": {"type": "string"}, "channel": {"type": "string"}}
@@ -65,7 +64,7 @@ class ServerEngine:
             "additionalProperties": False,
         }
         request = self._plain(prompt) | self._api.shaped(field, schema)
-        if isinstance(answer := await self._complete(prompt, request, _LIKELIEST), Fault):
+        if isinstance(answer := await self._complete(prompt, request, LIKELIEST), Fault):
             return answer
         # Not every server keeps to the letter case of an enum, or leaves out a code fence.
         said = spoken_part(answer.raw).strip("`").removeprefix("json")
