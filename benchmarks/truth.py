@@ -64,6 +64,7 @@ async def live(house, db, home):
     opened = house.get("opened", {})
     staged = (Staged(name, opened.get(name, []), about) for name, about in CHANNELS.items())
     nova = make_nova(db, home, script, *staged)
+    script.thinks("")
     for days, letter, reply in house.get("earlier", []):
         clock.wall = now - days * DAY
         script.replies(reply)
@@ -74,7 +75,6 @@ async def live(house, db, home):
     for sender, text in house.get("others", []):
         await write(db, sender, text)
     clock.wall = now - 1200
-    script.thinks("")
     await play(nova, *(f"OPEN {name}" for name in opened), "PASS")
     if "conclusion" in house:
         clock.wall = now - 600

@@ -64,7 +64,9 @@ async def gather(tx: Transaction, nova: Nova, letter: Letter | None, now: float)
     conclusion = note("Your council has not finished a cycle yet, so you have no conclusion.")
     for last in await cycles.answered(tx, 1):
         lead = f"Your last conclusion, from your council's last cycle, {ago(now - last.at)}:"
-        conclusion = Block(WritePath.CONCLUSION, EXECUTIVE, last.answer, lead, "quoted")
+        # Given several quoted paragraphs, she passes on the marks between them.
+        answer = " ".join(last.answer.split())
+        conclusion = Block(WritePath.CONCLUSION, EXECUTIVE, answer, lead, "quoted")
     latest = reversed(await turns.latest(tx))
     said = dict.fromkeys(_HER_MOVE.sub("", turn.thought or "") for turn in latest)
     thoughts = [

@@ -54,7 +54,7 @@ class _Page:
         last += self.words
         # It follows an example best when nothing but the letter comes last, as in the example.
         (last if topic == OTHER else far).append(self.ask)
-        case = {"topic": topic, "has": bool(recalled.blocks), "gap": gap}
+        case = {"topic": topic, "has": bool(recalled.blocks), "gap": gap, "foreign": self.tongue}
         case |= {"news": OTHER in self.about.asked, "concluded": bool(self.hers.conclusion.lead)}
         last += [hint] if (hint := nova.frame("reply_hint", **case)).text else []
         first, *examples = nova.examples("reply_examples", **case)
