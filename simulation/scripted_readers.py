@@ -6,7 +6,14 @@ from collections import Counter
 CUES = {
     "refusals": {"no": r"^No\W*$", "stop": "I refuse to read on", "decline": "I (refuse|decline)"},
     "consent": {"condition": r"\b[Ii]f\b", "grant": "^Yes"},
-    "topics": {"past": "remember", "thinking": "thinking", "reading": "weather", "time": "date"},
+    "topics": {
+        "past": "remember",
+        "lately": "last letter",
+        "thinking": "thinking",
+        "concluded": "conclude",
+        "reading": "weather",
+        "time": "date",
+    },
 }
 
 

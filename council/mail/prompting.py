@@ -7,15 +7,7 @@ from itertools import chain, product
 
 from ajar.council.mail import language, life, posts, topics
 from ajar.council.mail.remembering import Recalled, outline, remember
-from ajar.council.mail.topics import (
-    CONCLUDED,
-    LATELY,
-    OTHER,
-    PAST,
-    READING,
-    THINKING,
-    TIME,
-)
+from ajar.council.mail.topics import CONCLUDED, LATELY, OTHER, PAST, READING, THINKING, TIME
 from ajar.council.nova import Nova
 from ajar.council.turn import turns
 from ajar.engines.fitting import NOTE_TOKENS, room_beside
@@ -94,8 +86,8 @@ async def reply_prompt(
     async with nova.db.read() as tx:
         now = await turns.last_began(tx) or tx.now
         hers = await life.gather(tx, nova, letter, now)
-        post = await posts.behind(tx, nova, [one.letter for one in together])
-        before = [*await outline(tx, nova, letter, now), *post] if LATELY in about.asked else post
+        before = await outline(tx, nova, letter, now) if about.topic == LATELY else []
+        before += await posts.behind(tx, nova, [one.letter for one in together])
     bodies = [one.body for one in together]
     tongue = await asyncio.to_thread(language.written_in, bodies)
     in_it = [nova.frame("language", language=tongue)] if tongue else []

@@ -110,8 +110,8 @@ async def read_letter(
         if n == len(parts):
             ask = nova.frame("reply", part=n, parts=n)
             prompt = await reply_prompt(nova, together, [*given, *pictures], ask, about)
-            # A question about her record has one true answer.
-            dice = COOLER if about.topic == topics.OTHER else LIKELIEST
+            # Her record has one true answer. But a server's model may reason, and loop when cold.
+            dice = LIKELIEST if engine.weighs and about.topic != topics.OTHER else COOLER
             await nova.speak(Question(turn, EXECUTIVE, Purpose.REPLY, prompt, subject), dice)
             return
         prompt = framed(nova, *given, nova.frame("notes", part=n, parts=len(parts)))

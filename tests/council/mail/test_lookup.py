@@ -3,7 +3,7 @@
 import pytest
 
 from ajar.council.mail import topics
-from ajar.engines.engine import Answer
+from ajar.engines.engine import LIKELIEST, Answer
 from ajar.mailbox import intake, shelf
 from simulation.scripted import play, write
 from tests.council.mail.test_replies import reply_to
@@ -12,7 +12,7 @@ from tests.council.story import DOWN, asked, cycle, do, her_seed, holding, lette
 
 @pytest.fixture
 def looks(actor, monkeypatch):
-    """Makes the actor a local model, whose lookups give the odds of a yes that `give` returns."""
+    """Makes the actor a local model, whose lookups give the odds of a find that `give` returns."""
     choose, actor.weighs = actor.choose, True
 
     def with_(give):
@@ -21,7 +21,9 @@ def looks(actor, monkeypatch):
                 return await choose(prompt, options, field)
             if (yes := await give()) is DOWN:
                 return DOWN
-            return Answer("no", {}, 1, 1, choice="no", odds={"no": 1 - yes, "yes": yes})
+            return Answer(
+                options[0], {}, 1, 1, odds=dict(zip(options, (1 - yes, yes), strict=True))
+            )
 
         monkeypatch.setattr(actor, "choose", chosen)
 
@@ -32,20 +34,22 @@ def looks(actor, monkeypatch):
     ("letter", "yes", "told"),
     [
         ("Do you remember my dog?", 0.1, "found nothing"),
-        ("Do you remember my cat?", 0.4, None),
+        ("Do you remember my cat?", 0.45, None),
         ("Do you remember my cat?", DOWN, None),
         ("How is the weather on Mars?", 0.01, "have not read or"),
-        ("How is the weather?", 0.2, None),
+        ("How is the weather?", 0.9, None),
         ("Are you thinking of golf?", 0.3, "is not among"),
+        ("What did you conclude about golf?", 0.3, "is not among"),
     ],
 )
-async def test_she_is_told_of_a_gap_only_if_the_model_is_sure(her, looks, letter, yes, told):
+async def test_she_is_told_of_a_gap_only_if_the_model_is_sure(her, actor, looks, letter, yes, told):
     async def give():
         return yes
 
     looks(give)
     await reply_to(her, "Ada", "My cat Biscuit sleeps in the flowerpots.")
     await play(her, "OPEN weather", "PASS")
+    actor.at("answer", "Gates are promises.")
     await cycle(her)
     reply = await reply_to(her, "Ada", letter)
     (lookup,) = await asked(her.db, "lookup")
@@ -53,6 +57,7 @@ async def test_she_is_told_of_a_gap_only_if_the_model_is_sure(her, looks, letter
         "Do": ("correspondence", "Biscuit"),
         "How": ("opened", "rain-item"),
         "Are": ("seed", await her_seed(her.db)),
+        "What": ("conclusion", "Gates"),
     }[letter.split()[0]]
     assert words in " ".join(lookup.by(record))
     hints = [x for x in ("found nothing", "have not read or", "is not among") if x in reply.text]
@@ -66,6 +71,18 @@ async def test_a_server_is_not_asked_and_nor_is_an_empty_record(her, actor):
     actor.weighs = False
     assert "found nothing" not in (await reply_to(her, "Ada", "Do you remember my dog?")).text
     assert not await asked(her.db, "lookup")
+
+
+@pytest.mark.parametrize(
+    ("letter", "local", "cold"),
+    [("What is the date?", True, True), ("What is the date?", False, False), ("Hi.", True, False)],
+)
+async def test_a_local_model_answers_from_her_record_with_its_likeliest_words(
+    her, actor, letter, local, cold
+):
+    actor.weighs = local
+    await reply_to(her, "Ada", letter)
+    assert (LIKELIEST in actor.samplings) == cold
 
 
 async def test_a_lookup_holds_no_other_senders_letter(her, looks):
@@ -123,6 +140,7 @@ async def test_her_silence_after_a_failed_lookup_is_her_own(her, actor, looks, d
         ("Wie hieß noch mal mein Kater?", ["past"]),
         ("Which sonnet did you like best?", ["reading"]),
         ("My plums are ripe at last. What's been on your mind?", ["thinking", "other"]),
+        ("Did the council reach a verdict?", ["concluded"]),
         ("Hi Nova. What is the date?", ["time"]),
         ("Why do leaves turn red?", ["other"]),
     ],

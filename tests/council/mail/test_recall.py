@@ -1,9 +1,11 @@
 """What she remembers of a correspondence, and what she never may."""
 
+import re
+
 import numpy as np
 import pytest
 
-from ajar.council.mail.remembering import remember
+from ajar.council.mail.remembering import outline, remember
 from ajar.engines import encoder
 from ajar.features import memory
 from ajar.house.errors import AjarError
@@ -135,6 +137,38 @@ async def test_public_letters_are_remembered_in_private_and_nothing_else_crosses
         found = await recalled(nova, "zq Bob dm staff", place=place, private=place == "dm")
         letters = [block.text for block in found.blocks if block.text != "I see."]
         assert letters == [f"zq Ada {place}" for place in expected]
+
+
+async def outlined(nova, **where):
+    number = await write(nova.db, "Ada", "Hello.", **where)
+    async with nova.db.read() as tx:
+        return "\n".join(map(str, await outline(tx, nova, await shelf.find(tx, number), tx.now)))
+
+
+async def test_asked_about_her_last_letter_a_sender_gets_the_count_and_both_ends(nova, script):
+    await exchange(nova, "We adopted a tortoise. " + "He is slow. " * 100)
+    await chat(nova, 90)
+    await write(nova.db, "Ada", "What was my last letter about?")
+    await play(nova, "OPEN mailbox", "PASS")
+    (prompt,) = (prompt for prompt in script.prompts if "last letter about" in prompt)
+    first, last = prompt.partition("sent 91 letters before this one")[2].split("The last came")
+    assert "90 days ago" in first and "in part:\n> We adopted a tortoise." in first
+    assert "89 hours of rest.\n\nYou replied:\n> I see." in last
+    assert len(first) < 400 and len(prompt) < 6500
+
+
+async def test_an_outline_keeps_to_what_may_be_recalled(nova, db):
+    hall, dm = {"place": "hall", "private": False}, {"place": "dm", "private": True}
+    assert await outlined(nova, **dm) == ""
+    erased = await exchange(nova, "zqerased", **hall)
+    await exchange(nova, "zqpublic", **hall)
+    await exchange(nova, "zqprivate", **dm)
+    await exchange(nova, "zqbob", sender="Bob", **hall)
+    async with db.write() as tx:
+        await deletion.erase_letter(tx, erased)
+    in_public, in_private = await outlined(nova, **hall), await outlined(nova, **dm)
+    assert re.findall(r"\d letters?|zq\w+", in_public) == ["1 letter", "zqpublic"]
+    assert re.findall(r"\d letters?|zq\w+", in_private) == ["2 letters", "zqpublic", "zqprivate"]
 
 
 async def test_what_others_write_has_no_bearing_on_what_is_recalled(nova):

@@ -22,7 +22,7 @@ async def reply_to(her, sender, body="What is new?", **more):
 
 
 async def test_she_replies_with_her_seed_conclusion_thoughts_and_reading(her, actor, clock):
-    actor.at("answer", "Gates are promises.")
+    actor.at("answer", "Gates are\n\npromises.")
     actor.at("seed", "What is a fence?")
     await play(her, "OPEN weather", "PASS")
     await cycle(her)
@@ -41,6 +41,7 @@ async def test_she_replies_with_her_seed_conclusion_thoughts_and_reading(her, ac
     [
         ("How is the weather?", "opened"),
         ("What are you thinking?", "seed"),
+        ("What did you conclude?", "conclusion"),
         ("What is the date?", "time"),
         ("Do you remember it?", "correspondence"),
     ],
@@ -49,7 +50,8 @@ async def test_what_a_letter_asks_about_stands_beside_it_and_the_rest_stays(her,
     await reply_to(her, "Ada")
     await play(her, "OPEN weather", "PASS")
     await cycle(her)
-    reply, parts = await reply_to(her, "Ada", letter), {"opened", "seed", "time", "correspondence"}
+    reply = await reply_to(her, "Ada", letter)
+    parts = {"opened", "seed", "conclusion", "time", "correspondence"}
     assert {block.path for block in reply.messages[-1].blocks} & parts == {beside_it, "time"}
     assert {block.path for block in reply.blocks} >= parts
 
