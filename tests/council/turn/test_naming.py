@@ -189,5 +189,5 @@ async def test_no_next_step_is_always_named_first(her):
     firsts = set()
     for _ in range(12):
         question = (await thought(her.db, await steering_turn(her))).blocks[-1].text
-        firsts.add(question.partition("so choose: ")[2].rstrip(".").split(" or ")[0])
+        firsts.add(question.partition("such as ")[2].rstrip(".").split(" or ")[0])
     assert firsts >= {"keep thinking", "open mailbox", "open weather"}
