@@ -1,5 +1,6 @@
 """Finds what a sender and she have said to each other that bears on a new letter."""
 
+import json
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -51,10 +52,9 @@ async def ends(tx: Transaction, letter: Letter) -> tuple[int, list[Said]]:
     """How many exchanges `recall` has to choose from, and the first letter and last exchange."""
     ((count, first, last),) = await tx.rows(
         "SELECT count(*), 2 * min(id), 2 * max(id) FROM letters JOIN replies ON letter = id"
-        " WHERE sender_id = ? AND (place = ? OR ?)",
+        " WHERE sender_id = ? AND place IN (SELECT value FROM json_each(?))",
         letter.sender_id,
-        letter.place,
-        letter.private,
+        json.dumps([*await _scopes(tx, letter)]),
     )
     texts = await INDEX.texts(tx, {first, last, last + 1}) if count else {}
     said = (Said(k // 2, bool(k % 2), 0, len(text), at, text) for k, (at, text) in texts.items())
