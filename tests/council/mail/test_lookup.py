@@ -34,10 +34,10 @@ def looks(actor, monkeypatch):
     ("letter", "yes", "told"),
     [
         ("Do you remember my dog?", 0.1, "found nothing"),
-        ("Do you remember my cat?", 0.45, None),
+        ("Do you remember my cat?", 0.4, None),
         ("Do you remember my cat?", DOWN, None),
         ("How is the weather on Mars?", 0.01, "have not read or"),
-        ("How is the weather?", 0.9, None),
+        ("How is the weather?", 0.4, None),
         ("Are you thinking of golf?", 0.3, "is not among"),
         ("What did you conclude about golf?", 0.3, "is not among"),
     ],
