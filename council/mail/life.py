@@ -1,6 +1,5 @@
 """What a reply's prompt holds of her own life: her seed, conclusion, thoughts and reading."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -11,6 +10,7 @@ from ajar.council.nova import Nova
 from ajar.council.seats import EXECUTIVE
 from ajar.council.turn import opened, turns
 from ajar.council.turn.moves import MAILBOX
+from ajar.council.turn.thoughts import without_move
 from ajar.house.database import Transaction
 from ajar.house.privacy import marks
 from ajar.house.prompts.prompt import Block, note
@@ -24,8 +24,6 @@ ITEMS = 6
 _IN_THE_OPEN: tuple[Literal["name", "words"], ...] = ("name", "words")
 NEVER_TOLD = (MAILBOX, "house")
 INWARD = (*NEVER_TOLD, "history", "offers", "doorstep", "wire", "diary")
-_HER_MOVE = re.compile(r"(?<=\S)\s+Next, I\b.*", re.DOTALL)
-"""How she is asked to end a thought. It is long done, and a small model would recite it."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,8 @@ async def gather(tx: Transaction, nova: Nova, letter: Letter | None, now: float)
         answer = " ".join(last.answer.split())
         conclusion = Block(WritePath.CONCLUSION, EXECUTIVE, answer, lead, "quoted")
     latest = reversed(await turns.latest(tx))
-    said = dict.fromkeys(_HER_MOVE.sub("", turn.thought or "") for turn in latest)
+    # Her moves are long done, and a small model would recite them.
+    said = dict.fromkeys(without_move(turn.thought) for turn in latest)
     thoughts = [
         Block(WritePath.THOUGHTS, EXECUTIVE, text, "Your latest thoughts:", "quoted")
         for text in filter(None, said)

@@ -34,7 +34,7 @@ from ajar.house.prompts.write_paths import WritePath
 # Why a wish made no move, as the dial's call records it, and what she is told of that. The move is
 # not named, since a small model would take it up.
 _UNMET = {
-    "wanted": "That channel has nothing for you, so nothing was opened.",
+    "wanted": "The channel that you asked for has nothing for you, so nothing was opened.",
     "unconfirmed": "The house was not sure what you asked for, so it did nothing.",
     "unproven": "You may have asked for a lasting change. The house made none, because it has not "
     "been shown to understand your model well enough. The operators have been told.",

@@ -17,6 +17,7 @@ from ajar.council.turn.dial import turn_dial
 from ajar.council.turn.ending import after_reading, end_turn
 from ajar.council.turn.guide import Guide, read_guide, shuffled
 from ajar.council.turn.moves import DELIVERING, HISTORY, MAILBOX, PASS, Move
+from ajar.council.turn.thoughts import without_asking_for_move, without_move
 from ajar.council.turn.turns import Past, Scene
 from ajar.engines.engine import MESSAGE_TOKENS
 from ajar.engines.fitting import fitted, room_beside, shared
@@ -31,8 +32,6 @@ from ajar.mailbox.envelope import waiting_count
 
 LATELY = 5
 """For so many turns, a thought counts against repeats and a channel counts as just read."""
-_AFTERWORD = re.compile(r"(Next, I\b[^(\n]*?)\.?\s*[(\n].*", re.DOTALL)
-"""An aside after her move. Shown one, a small model adds it to every thought from then on."""
 
 
 async def steering_turn(nova: Nova) -> int:
@@ -146,17 +145,17 @@ def _unread(guide: Guide, turn: int, past: Sequence[Past], had: Collection[str])
 
 
 def _said(guide: Guide, past: Sequence[Past]) -> tuple[str, ...]:
-    """Her last thoughts, cut at each channel's name so that no channel is made less likely."""
+    """Her last thoughts, less their moves and channels' names, so that no choice is less likely."""
     names = re.compile("|".join(rf"\s*\b{re.escape(line.name)}\b" for line in guide.lines), re.I)
-    return tuple(part for x in past if x.thought for part in names.split(x.thought))
+    return tuple(part for x in past for part in names.split(without_move(x.thought)) if part)
 
 
 async def _question_in(tx: Transaction, turn: int) -> Block | None:
-    """As it was put, so that the next prompt goes on from that turn's."""
+    """As it was put, so that the next prompt goes on from most of that turn's."""
     for call in await calls.during(tx, Occasion("turn", turn)):
         if call.purpose is Purpose.THOUGHT:
             asked = (await calls.prompt_of(tx, call.id))[-1].blocks[-1]
-            return Block(WritePath.FRAME, asked.source, asked.text)
+            return Block(WritePath.FRAME, asked.source, without_asking_for_move(asked.text))
     return None
 
 
@@ -179,8 +178,7 @@ def _recall(nova: Nova, past: Sequence[Past], questions: Mapping[int, Block | No
 
 def _told(turn: Past, question: Block | None) -> list[Block]:
     said = []
-    if question and turn.thought:
-        thought = _AFTERWORD.sub(r"\1.", turn.thought)
+    if question and (thought := without_move(turn.thought)):
         said = [question, Block(WritePath.THOUGHTS, EXECUTIVE, thought)]
     if turn.remark:
         return [*said, note(turn.remark)]

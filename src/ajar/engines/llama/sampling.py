@@ -72,8 +72,7 @@ class Sampler:
             if not self._grammar:
                 llama_cpp.llama_sampler_free(self._chain)
                 raise AjarError("llama.cpp could not read the grammar")
-        barred = (dice.not_first, f" {dice.not_first}") if dice.not_first and not so_far else ()
-        self._barred = [tokens[0] for tokens in map(weights.plain, barred) if len(tokens) == 1]
+        self._barred = [] if so_far or not dice.not_first else weights.starting_with(dice.not_first)
         for token in so_far:
             self._accept(token)
 

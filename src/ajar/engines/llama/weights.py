@@ -65,6 +65,7 @@ class Weights:
         ]
         self._inside_marker = re.compile("|".join(inside) or "(?!)")
         self._spelt = cache(self._spell)  # the window asks for an unfinished speech again and again
+        self.starting_with = cache(self._starting_with)
 
     def plain(self, text: str) -> list[int]:
         """Tokens that spell `text`, none of which is a control token."""
@@ -89,6 +90,10 @@ class Weights:
 
     def close(self) -> None:
         llama_cpp.llama_model_free(self.model)
+
+    def _starting_with(self, sign: str) -> list[int]:
+        start = sign.encode()
+        return [x for x in range(self.vocabulary_size) if self.piece(x).lstrip().startswith(start)]
 
     def _spell(self, token: int) -> bytes:
         marked = self.piece(token, special=True)
