@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ajar.council.cycle.deep import deep_cycle
-from ajar.council.mail import replying
+from ajar.council.mail import replying, settling
 from ajar.council.seats import EXECUTIVE
 from ajar.council.turn import turns
 from ajar.engines import encoder
@@ -101,11 +101,16 @@ async def ask(house, home, model):
                 unsealed = await reading.unseal(tx, await shelf.find(tx, letter))
             await replying.read_letter(nova, turn, unsealed)
             async with db.read() as tx:
-                *_, call = [c for c in await calls.during(tx, turn) if c.subject.id == letter]
+                *_, call = made = [
+                    c for c in await calls.during(tx, turn) if c.subject.id == letter
+                ]
                 prompt = text_of(await calls.prompt_of(tx, call.id))
             at = f"{nova.settings.council.local(db.clock.now()):%a %F %R}"
             line = {"house": house["name"], "at": at, "kind": kind, "letter": text}
-            line |= {"reply": call.raw, "prompt_characters": len(prompt)}
+            line |= {
+                "reply": settling.reply_to(call.subject, made),
+                "prompt_characters": len(prompt),
+            }
             print(json.dumps(line, ensure_ascii=False), flush=True)
 
         questions = zip(letters, house["questions"], strict=True)

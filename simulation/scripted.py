@@ -56,7 +56,7 @@ class Script:
         self.says(words, when="Write your reply")
 
     def thinks(self, words):
-        self.says(words, when="The second begins with")
+        self.says(words, when="and names your move")
 
     def speech(self, text):
         for when, words in self.rules:

@@ -89,9 +89,9 @@ def seat_prompt(nova: Nova, seat: str, brief: Brief, heard: Mapping[str, Outcome
     engine = nova.seats[seat].engine
     asked = fitted(engine, brief.seed, engine.context // 12)
     given = list(asked)
+    if seat in VOICES and brief.earlier:  # the executive would copy it into her new answer
+        given += fitted(engine, brief.earlier[0].conclusion, engine.context // 16)
     if seat in (*VOICES, EXECUTIVE):
-        for last in brief.earlier[:1]:
-            given += fitted(engine, last.conclusion, engine.context // 16)
         given += opened.within(engine, brief.opened, engine.context // 4)
     if seat in VOICES and brief.transmission:
         given += fitted(engine, brief.transmission, engine.context // 6)
@@ -107,10 +107,10 @@ def seat_prompt(nova: Nova, seat: str, brief: Brief, heard: Mapping[str, Outcome
 
 
 def _speech(seat: str, outcome: Outcome) -> Block:
-    name = seat.replace("_", " ")
+    """Unnamed, or "the weaver's example" ends up in what members read."""
     if (words := words_of(outcome)) is None:
-        return note(f"The {name} is absent from this cycle.")
-    return Block(WritePath.COUNCIL, seat, words, f"The {name} said:", "quoted")
+        return note(f"The {seat.replace('_', ' ')} is absent from this cycle.")
+    return Block(WritePath.COUNCIL, seat, words, "One answer:", "quoted")
 
 
 def _seed_prompt(nova: Nova, asked: Prompt, answer: str) -> Prompt:

@@ -1,11 +1,14 @@
 """Tells a letter's language. Unless it is named, a small model answers a short one in English."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from ajar.council.nova import Nova
+from ajar.house.prompts.prompt import Block
 from ajar.house.settings.council import language_name
 
 COMMON = "ar de es fr he hi it ja ko nl pl pt ru sv th tr uk vi zh"
@@ -15,6 +18,12 @@ CHARACTERS = 1000
 
 _LABEL = re.compile(r"^\[.*\]$", re.MULTILINE)
 """The house's line above a forward, a file, or the words of a voice note."""
+
+
+async def in_theirs(nova: Nova, messages: Sequence[str]) -> list[Block]:
+    """The line that asks for a reply in their language, if one is needed."""
+    tongue = await asyncio.to_thread(written_in, messages)
+    return [nova.frame("language", language=tongue)] if tongue else []
 
 
 def written_in(messages: Sequence[str]) -> str | None:

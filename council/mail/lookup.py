@@ -27,13 +27,13 @@ DOUBT = 0.4
 
 
 async def finds_nothing(
-    nova: Nova, turn: Occasion, letter: Letter, given: Sequence[Block], topic: str
+    nova: Nova, turn: Occasion, letter: Letter, given: Sequence[Block], about: topics.About
 ) -> bool:
     """`given` is the sender, and then their words."""
-    if not nova.executive.weighs or topic not in LOOKED_UP:
+    if not nova.executive.weighs or (topic := about.topic) not in LOOKED_UP:
         return False
-    sender, first, *more = given
-    words = [replace(first, lead="They ask:"), *more]
+    sender, *whole = given
+    words = about.only(whole, "They ask:", news=False)  # or it looks for the sender's news
 
     def prompt(*record: Block) -> Prompt:
         return (
@@ -48,7 +48,7 @@ async def finds_nothing(
         )
 
     if topic == topics.PAST:
-        said = "\n".join(block.text for block in words)
+        said = "\n".join(block.text for block in whole)
         record = (await remember(nova, letter, said, room_beside(nova.executive, prompt()))).blocks
     else:
         async with nova.db.read() as tx:

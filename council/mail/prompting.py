@@ -1,6 +1,5 @@
 """Lays out the prompt in which she answers a letter, with what it asks about beside it."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, product
@@ -12,7 +11,7 @@ from ajar.council.nova import Nova
 from ajar.council.turn import turns
 from ajar.engines.fitting import NOTE_TOKENS, room_beside
 from ajar.house.audit.record import HOUSE
-from ajar.house.prompts.prompt import Block, Prompt, cost, note, system, user
+from ajar.house.prompts.prompt import Block, Prompt, assistant, cost, note, system, user
 from ajar.house.prompts.write_paths import WritePath
 from ajar.mailbox.reading import Unsealed
 
@@ -43,15 +42,30 @@ class _Page:
         """With examples. `gap` is whether her record lacks what the letter asks about."""
         nova, topic = self.nova, self.about.topic
         far, last = self._record(width, recalled)
-        last += self.words
+        real = [replace(self.sender, lead="Those were examples. The real sender is:")]
+        words, begun = self.words, []
+        if opening := self.about.opening:
+            letter = [x for x in words if x.path is WritePath.LETTER]
+            begun, real = [user(*real, *letter), assistant(opening)], []
+            again = [replace(x, path=WritePath.CORRESPONDENCE) for x in letter]
+            words = [x for x in words if x not in letter]
+            words += self.about.only(again, "Now they ask:", news=False)
+        last += words
         # It follows an example best when nothing but the letter comes last, as in the example.
         (last if topic == OTHER else far).append(self.ask)
         case = {"topic": topic, "has": bool(recalled.blocks), "gap": gap, "foreign": self.tongue}
-        case |= {"news": OTHER in self.about.asked, "concluded": bool(self.hers.conclusion.lead)}
+        case |= {
+            "news": self.about.news and not opening,
+            "concluded": bool(self.hers.conclusion.lead),
+        }
         last += [hint] if (hint := nova.frame("reply_hint", **case)).text else []
         first, *examples = nova.examples("reply_examples", **case)
-        real = replace(self.sender, lead="Those were examples. The real sender is:")
-        return *framed(nova, *far, *first.blocks), *examples, user(real, *last, *self.tongue)
+        return (
+            *framed(nova, *far, *first.blocks),
+            *examples,
+            *begun,
+            user(*real, *last, *self.tongue),
+        )
 
     def _record(self, width: int, recalled: Recalled) -> tuple[list[Block], list[Block]]:
         """What stands far from the letter, and what stands near it."""
@@ -89,8 +103,7 @@ async def reply_prompt(
         before = await outline(tx, nova, letter, now) if about.topic == LATELY else []
         before += await posts.behind(tx, nova, [one.letter for one in together])
     bodies = [one.body for one in together]
-    tongue = await asyncio.to_thread(language.written_in, bodies)
-    in_it = [nova.frame("language", language=tongue)] if tongue else []
+    in_it = await language.in_theirs(nova, bodies)
     times = f"It is now {local(now):%A %-d %B %Y, %H:%M %Z}."
     times += f" Their new letter was sent {life.ago(now - letter.at)}."
     sender, *words = given

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ajar.council.mail import looking, lookup, posts, settling, topics
+from ajar.council.mail import looking, lookup, opening, posts, settling, topics
 from ajar.council.mail.prompting import framed, reply_prompt
 from ajar.council.nova import COOLER, Nova
 from ajar.council.oversight import consent, refusals
@@ -100,10 +100,14 @@ async def read_letter(
     pictures = await looking.pictures(nova, together)
     parts = [body.text] if before else _parts(nova, sender, body, for_notes, pictures)
     notes: list[Block] = []
+    if about.news and engine.weighs and await _still_there(nova, together):
+        begun = await opening.first_words(nova, turn, subject, [sender, *earlier, body], about)
+        if begun is None:
+            return
+        about = replace(about, opening=begun)
     for n, text in enumerate(parts, 1):
-        async with nova.db.read() as tx:
-            if not all([await reading.unseal(tx, one.letter) for one in together]):
-                return  # withdrawn during the last call
+        if not await _still_there(nova, together):
+            return
         lead = f"It is long. Part {n} of {len(parts)} says:" if parts[1:] else body.lead
         carried = _carried(nova, notes, for_notes)
         given = [sender, *carried, *earlier, replace(body, text=text, lead=lead)]
@@ -122,6 +126,12 @@ async def read_letter(
         notes.append(Block(WritePath.NOTES, EXECUTIVE, noted, lead, "quoted", from_member=True))
 
 
+async def _still_there(nova: Nova, together: Sequence[Unsealed]) -> bool:
+    """One may have been withdrawn during the last call."""
+    async with nova.db.read() as tx:
+        return all([await reading.unseal(tx, one.letter) for one in together])
+
+
 async def _about(
     nova: Nova, turn: Occasion, together: Sequence[Unsealed], given: Sequence[Block]
 ) -> topics.About:
@@ -129,7 +139,7 @@ async def _about(
         post = await posts.behind(tx, nova, [one.letter for one in together])
     said = "\n".join(one.body for one in together)
     about = await topics.about(said, on_a_post=posts.is_a_topic(post))
-    not_found = await lookup.finds_nothing(nova, turn, together[-1].letter, given, about.topic)
+    not_found = await lookup.finds_nothing(nova, turn, together[-1].letter, given, about)
     return replace(about, not_found=not_found)
 
 

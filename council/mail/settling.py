@@ -65,8 +65,8 @@ async def _as_read(tx: Transaction, about: Sequence[Call]) -> dict[int, str]:
     read: dict[int, str] = defaultdict(str)
     for call in about:
         if call.purpose in (Purpose.NOTES, Purpose.REPLY):
-            *_, given = await calls.prompt_of(tx, call.id)
-            for block in [b for b in given.blocks if b.path == WritePath.LETTER.label][1:]:
+            given = [b for message in await calls.prompt_of(tx, call.id) for b in message.blocks]
+            for block in [b for b in given if b.path == WritePath.LETTER.label][1:]:
                 read[letter_in(block.source) or 0] += block.text
     return read
 
@@ -86,14 +86,13 @@ def last_calls(made: Sequence[Call]) -> dict[OnLetter, Call]:
 
 
 def reply_to(subject: OnLetter, made: Sequence[Call]) -> str | None:
-    """Her words alone. Notes are no reply, but a refusal to read on is one."""
+    """Her words alone. Notes or an opening are no reply, but a refusal to read on is one."""
+    about = [call for call in made if call.subject == subject and words_of(call.outcome)]
     said = [
-        words_of(call.outcome)
-        for call in made
-        if call.subject == subject
-        and (
-            call.purpose in (Purpose.REPLY, Purpose.QUOTE)
-            or refusals.to_go_on_with(call.outcome) is None
-        )
+        call
+        for call in about
+        if call.purpose in (Purpose.REPLY, Purpose.QUOTE)
+        or refusals.to_go_on_with(call.outcome) is None
     ]
-    return "\n\n".join(filter(None, said)) or None
+    sent = [x for x in about if x in said or (said and x.purpose is Purpose.OPENING)]
+    return "\n\n".join(str(words_of(call.outcome)) for call in sent) or None

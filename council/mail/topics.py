@@ -5,9 +5,10 @@ out because of a topic, so a wrong guess costs only the order of the prompt and 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ajar.council.oversight import sentences
+from ajar.house.prompts.prompt import Block
 
 THINKING, READING, TIME, BODY = "thinking", "reading", "time", "body"
 CONCLUDED = "concluded"
@@ -31,28 +32,43 @@ NEWS_CHARACTERS = 20
 @dataclass(frozen=True)
 class About:
     asked: Sequence[str]
+    """The surest first."""
     topic: str
     """The one thing that a short letter asks about, or else `OTHER`."""
+    news: Sequence[str]
+    """The sentences in which the sender tells her something of their own."""
     not_found: bool = False
     """Whether a look through her record found nothing of it."""
+    opening: Block | None = None
+    """Her word on the news, if she has given it already."""
+
+    def only(self, words: Sequence[Block], lead: str, *, news: bool) -> list[Block]:
+        """The letter's news, or else the rest of it."""
+        texts = (
+            " ".join(x for x in sentences.split(block.text) if (x in self.news) == news)
+            for block in words
+        )
+        kept = [
+            replace(x, text=text, lead="") for x, text in zip(words, texts, strict=True) if text
+        ]
+        return [replace(x, lead=lead) for x in kept[:1]] + kept[1:]
 
 
-async def about(letter: str, *, on_a_post: bool) -> About:
-    asked = await asked_about(letter)
-    return About(asked, OTHER if on_a_post or len(letter) > SHORT_LETTER else asked[0])
-
-
-async def asked_about(letter: str) -> list[str]:
-    """The surest first. `OTHER` is last if it asks about none, or has news of the sender's own."""
+async def about(letter: str, *, on_a_post: bool = False) -> About:
     said = sentences.split(letter)[-SENTENCES:]
     kinds = await sentences.classify("topics", said) or []
     # Beside a question, a statement counts for less.
     weights = [1 if sentences.asks(x) or not any(map(sentences.asks, said)) else 0.6 for x in said]
     weighed = list(zip(weights, kinds, strict=False))
     odds = {topic: max((w * one[topic] for w, one in weighed), default=0) for topic in TOPICS}
-    likely = [topic for topic in TOPICS if odds[topic] > LIKELY]
-    news = any(
-        one[OTHER] > 0.5 and len(x) > NEWS_CHARACTERS and not sentences.asks(x)
-        for x, one in zip(said, kinds, strict=False)
-    )
-    return sorted(likely, key=odds.__getitem__, reverse=True) + [OTHER] * (news or not likely)
+    asked = sorted((x for x in TOPICS if odds[x] > LIKELY), key=odds.__getitem__, reverse=True)
+    news = [x for x, one in zip(said, kinds, strict=False) if _is_news(x, one)]
+    if asked and not on_a_post and len(letter) <= SHORT_LETTER:
+        return About(asked, asked[0], news)
+    return About(asked + [OTHER] * bool(news or not asked), OTHER, [])
+
+
+def _is_news(sentence: str, odds: sentences.Odds) -> bool:
+    """A line in brackets is the house's, such as its label on a voice note."""
+    stated = not sentences.asks(sentence) and not sentence.startswith("[")
+    return stated and len(sentence) > NEWS_CHARACTERS and odds[OTHER] > 1 - LIKELY

@@ -12,6 +12,7 @@ class Purpose(StrEnum):
     REPLY = "reply"
     NOTES = "notes"
     LOOKUP = "lookup"
+    OPENING = "opening"
     QUOTE = "quote"
     CONSENT = "consent"
     VOICE = "voice"

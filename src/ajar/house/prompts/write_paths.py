@@ -43,7 +43,7 @@ class WritePath(Enum):
         "Earlier letters and replies, with the same sender and place.",
         PRIVATE,
     )
-    NOTES = Verdict.OWN, "Her notes between the parts of a long letter.", PRIVATE
+    NOTES = Verdict.OWN, "Her notes on a long letter, and how her reply began.", PRIVATE
     REPLIED_TO = Verdict.OWN, "The post that a letter replies to, which comes with it.", PRIVATE
     QUOTED_MESSAGE = Verdict.OWN, "Another member's message that a letter replies to.", PRIVATE
     CONCLUSION = Verdict.OWN, "The answer that she gave in her last deep cycle."
