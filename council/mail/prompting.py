@@ -6,7 +6,17 @@ from itertools import chain, product
 
 from ajar.council.mail import language, life, posts, topics
 from ajar.council.mail.remembering import Recalled, outline, remember
-from ajar.council.mail.topics import CONCLUDED, LATELY, OTHER, PAST, READING, THINKING, TIME
+from ajar.council.mail.topics import (
+    CONCLUDED,
+    LATELY,
+    LETTERS,
+    OTHER,
+    PAST,
+    READING,
+    SPAN,
+    THINKING,
+    TIME,
+)
 from ajar.council.nova import Nova
 from ajar.council.turn import turns
 from ajar.engines.fitting import NOTE_TOKENS, room_beside
@@ -78,9 +88,12 @@ class _Page:
             PAST: _told_of(recalled),
         }
         # The date is short and asked for in many ways, so it is always near.
-        parts = dict.fromkeys(
-            PAST if x in (LATELY, OTHER) else x for x in (*self.about.asked, TIME)
+        # An outline takes the place of her letters, if there is one to give.
+        outlined = (
+            (self.about.topic,) if self.about.topic in (LATELY, SPAN) and recalled.blocks else ()
         )
+        asked = [x for x in (*self.about.asked, TIME) if x not in outlined]
+        parts = dict.fromkeys(PAST if x in (*LETTERS, OTHER) else x for x in asked)
         near = [record.pop(x, []) for x in reversed(parts)]
         return [*chain(*record.values())], [*chain(*near)]
 
@@ -100,7 +113,7 @@ async def reply_prompt(
     async with nova.db.read() as tx:
         now = await turns.last_began(tx) or tx.now
         hers = await life.gather(tx, nova, letter, now)
-        before = await outline(tx, nova, letter, now) if about.topic == LATELY else []
+        before = await outline(tx, nova, letter, now, about.topic)
         before += await posts.behind(tx, nova, [one.letter for one in together])
     bodies = [one.body for one in together]
     in_it = await language.in_theirs(nova, bodies)
@@ -116,7 +129,7 @@ async def reply_prompt(
     for_recall = characters - BESIDE_RECALL - len(str(user(*before)))
     earlier = await remember(nova, letter, "\n".join(bodies), tokens, max(for_recall, 0))
     characters += max(sum(len(b.text) for b in given if b.from_member) - topics.SHORT_LETTER, 0)
-    held = {PAST: earlier.blocks, LATELY: earlier.blocks, READING: hers.reading}
+    held = {READING: hers.reading, **dict.fromkeys(LETTERS, earlier.blocks)}
     gap = about.not_found or not held.get(about.topic, True)
     for taught, width in product((True, False), life.WIDTHS):
         whole = page.taught(width, earlier, gap=gap) if taught else page.bare(width, earlier)

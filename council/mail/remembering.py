@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cache, partial
 
 from ajar.council.mail.life import ago
+from ajar.council.mail.topics import LATELY, SPAN
 from ajar.council.nova import Nova
 from ajar.engines import encoder
 from ajar.house.audit.purposes import OnLetter
@@ -50,20 +51,28 @@ async def remember(
     return Recalled(blocks, len(chosen) == len(ranked))
 
 
-async def outline(tx: Transaction, nova: Nova, letter: Letter, now: float) -> list[Block]:
+async def outline(
+    tx: Transaction, nova: Nova, letter: Letter, now: float, topic: str
+) -> list[Block]:
     """A small model can neither count letters nor tell which of many came first or last."""
-    count, whole = await ends(tx, letter)
+    count, whole = await ends(tx, letter) if topic in (LATELY, SPAN) else (0, [])
     if not whole:
         return []
     day = partial(_day, nova.settings.council.local)
     said = [replace(x, end=len(head(x.whole_text, lambda y: len(y) <= GLIMPSE))) for x in whole]
-    first, last = said[:-2], said[-2:]
+    first, last = said[0], said[-2]
+    if topic == LATELY:
+        # With a "you" in a lead, she tells the sender that they wrote her reply.
+        leads = f"The last letter, of {day(last.at)}, said", "The reply to it was"
+        return [
+            replace(block, lead=f"{lead}{', in part' * (x.end < len(x.whole_text))}:")
+            for lead, x, block in zip(leads, said[-2:], _blocks(said[-2:], day), strict=True)
+        ]
     return [
         note(f"They have sent {counted(count, 'letter')} before this one."),
-        *[note(f"The first came {ago(now - x.at)}.") for x in first],
-        *_blocks(first, day),
-        note(f"The last came {ago(now - last[0].at)}."),
-        *_blocks(last, day),
+        note(f"The first came {ago(now - first.at)}."),
+        *_blocks([first], day),
+        note(f"The last came {ago(now - last.at)}, on {day(last.at)}."),
     ]
 
 

@@ -16,10 +16,15 @@ CONCLUDED = "concluded"
 PAST = "past"
 """Something particular that the two may have said to each other."""
 LATELY = "lately"
-"""Their correspondence as a whole, or its first or last letter."""
+"""What was said in their last exchange."""
+SPAN = "span"
+"""How their correspondence began, how long it is, and when they last wrote."""
+SENDER = "sender"
+"""What she knows of them, all in all."""
+LETTERS = (PAST, LATELY, SPAN, SENDER)
 OTHERS = "others"
 """Other people's letters."""
-TOPICS = (THINKING, CONCLUDED, READING, TIME, BODY, PAST, LATELY, OTHERS)
+TOPICS = (THINKING, CONCLUDED, READING, TIME, BODY, *LETTERS, OTHERS)
 OTHER = "other"
 SENTENCES = 8
 LIKELY = 0.35
