@@ -48,17 +48,28 @@ async def recall(
     ]
 
 
-async def ends(tx: Transaction, letter: Letter) -> tuple[int, list[Said]]:
-    """How many exchanges `recall` has to choose from, and the first letter and last exchange."""
+async def ends(tx: Transaction, letter: Letter) -> tuple[int, list[Said], list[Said]]:
+    """How many exchanges `recall` has to choose from, and the first and the last of them."""
     ((count, first, last),) = await tx.rows(
-        "SELECT count(*), 2 * min(id), 2 * max(id) FROM letters JOIN replies ON letter = id"
+        "SELECT count(*), min(id), max(id) FROM letters JOIN replies ON letter = id"
         " WHERE sender_id = ? AND place IN (SELECT value FROM json_each(?))",
         letter.sender_id,
         json.dumps([*await _scopes(tx, letter)]),
     )
-    texts = await INDEX.texts(tx, {first, last, last + 1}) if count else {}
-    said = (Said(k // 2, bool(k % 2), 0, len(text), at, text) for k, (at, text) in texts.items())
-    return count, sorted(said)
+    return (count, await _exchange(tx, first), await _exchange(tx, last)) if count else (0, [], [])
+
+
+async def _exchange(tx: Transaction, answered: int) -> list[Said]:
+    """The messages that got one reply, and then that reply."""
+    rows = await tx.rows(
+        "SELECT 2 * id FROM letters JOIN letter_bodies ON letter = id"
+        " WHERE burst = (SELECT burst FROM letters WHERE id = ?1) AND answered_with = ?1",
+        answered,
+    )
+    texts = await INDEX.texts(tx, {*(key for (key,) in rows), 2 * answered, 2 * answered + 1})
+    return sorted(
+        Said(k // 2, bool(k % 2), 0, len(text), at, text) for k, (at, text) in texts.items()
+    )
 
 
 async def _scopes(tx: Transaction, letter: Letter) -> dict[str, int]:

@@ -9,6 +9,7 @@ CUES = {
     "topics": {
         "past": "remember",
         "lately": "last letter",
+        "span": "first letter",
         "thinking": "thinking",
         "concluded": "conclude",
         "reading": "weather",

@@ -1,11 +1,11 @@
 """Puts before her the earlier exchanges that bear on a letter, word for word and dated."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, partial
 
-from ajar.council.mail.life import ago
+from ajar.council.mail.life import ago, shortened
 from ajar.council.mail.topics import LATELY, SPAN
 from ajar.council.nova import Nova
 from ajar.engines import encoder
@@ -13,13 +13,13 @@ from ajar.house.audit.purposes import OnLetter
 from ajar.house.database import Transaction
 from ajar.house.prompts.prompt import Block, cost, note
 from ajar.house.prompts.write_paths import WritePath
-from ajar.house.text import counted, head
+from ajar.house.text import counted
 from ajar.mailbox.letter import Letter
 from ajar.mailbox.recall import Said, ends, recall
 
 CHARACTERS = 4100
 SHORTEST_BLOCK = len("You wrote:\n> x\n\n")
-GLIMPSE = 200
+GLIMPSE = 300
 TRIES = 12
 """How many passages may fail to fit before she is given no more."""
 
@@ -55,25 +55,32 @@ async def outline(
     tx: Transaction, nova: Nova, letter: Letter, now: float, topic: str
 ) -> list[Block]:
     """A small model can neither count letters nor tell which of many came first or last."""
-    count, whole = await ends(tx, letter) if topic in (LATELY, SPAN) else (0, [])
-    if not whole:
+    count, first, last = await ends(tx, letter) if topic in (LATELY, SPAN) else (0, [], [])
+    if not count:
         return []
     day = partial(_day, nova.settings.council.local)
-    said = [replace(x, end=len(head(x.whole_text, lambda y: len(y) <= GLIMPSE))) for x in whole]
-    first, last = said[0], said[-2]
-    if topic == LATELY:
-        # With a "you" in a lead, she tells the sender that they wrote her reply.
-        leads = f"The last letter, of {day(last.at)}, said", "The reply to it was"
+    if topic == SPAN:
         return [
-            replace(block, lead=f"{lead}{', in part' * (x.end < len(x.whole_text))}:")
-            for lead, x, block in zip(leads, said[-2:], _blocks(said[-2:], day), strict=True)
+            note(f"They have sent {counted(count, 'letter')} before this one."),
+            note(f"The first came {ago(now - first[0].at)}."),
+            *_glimpses(first[:-1], f"On {day(first[0].at)} they wrote"),
+            note(f"The last came {ago(now - last[0].at)}, on {day(last[0].at)}."),
         ]
+    # With a "you" in a lead, she tells the sender that they wrote her reply.
     return [
-        note(f"They have sent {counted(count, 'letter')} before this one."),
-        note(f"The first came {ago(now - first.at)}."),
-        *_blocks([first], day),
-        note(f"The last came {ago(now - last.at)}, on {day(last.at)}."),
+        *_glimpses(last[:-1], f"The last letter, of {day(last[0].at)}, said"),
+        *_glimpses(last[-1:], "The reply to it was"),
     ]
+
+
+def _glimpses(run: Sequence[Said], lead: str) -> list[Block]:
+    blocks = [_quoted(said, said.whole_text, "") for said in run]
+    return shortened([replace(blocks[0], lead=f"{lead}:"), *blocks[1:]], GLIMPSE)
+
+
+def _quoted(said: Said, text: str, lead: str) -> Block:
+    source = str(OnLetter(said.letter))
+    return Block(WritePath.CORRESPONDENCE, source, text.strip(), lead, "quoted", from_member=True)
 
 
 def _blocks(chosen: Iterable[Said], day: Callable[[float], str]) -> list[Block]:
@@ -94,8 +101,7 @@ def _blocks(chosen: Iterable[Said], day: Callable[[float], str]) -> list[Block]:
             )
         text = said.whole_text[said.start : said.end]
         lead = f"{lead[0].upper()}{lead[1:]}{'' if text == said.whole_text else ', in part'}:"
-        source = str(OnLetter(said.letter))
-        blocks.append(Block(WritePath.CORRESPONDENCE, source, text.strip(), lead, "quoted", True))
+        blocks.append(_quoted(said, text, lead))
         before = said
     return blocks
 

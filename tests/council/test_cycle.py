@@ -116,11 +116,19 @@ async def test_what_she_opened_reaches_the_voices_and_executive_of_one_cycle(her
     assert not any(x.by("opened") for x in await asked(db, cycle=2))
 
 
-async def test_the_voices_and_the_executive_know_her_last_conclusion(her, db):
+async def test_the_voices_know_her_last_conclusion(her, db):
     for _ in range(3):
         await cycle(her)
     got = {x.call.seat: x.by("conclusion") for x in await asked(db, cycle=3) if x.by("conclusion")}
-    assert got == {seat: ["<executive answer 2>"] for seat in (*VOICES, "executive")}
+    assert got == {seat: ["<executive answer 2>"] for seat in VOICES}
+
+
+async def test_no_seat_is_told_the_name_of_one_that_it_hears(her, actor, db):
+    actor.at("", "Gates are promises.")
+    await cycle(her)
+    heard = [b for x in await asked(db, cycle=1) for b in x.blocks if b.path == "council"]
+    assert {block.source for block in heard} == set(SEATS)
+    assert not any(block.source.split("_")[0] in block.lead.lower() for block in heard)
 
 
 async def test_a_new_seed_is_steered_away_from_her_last_ones(her, actor):

@@ -176,6 +176,9 @@ async def test_it_speaks_and_finds_the_prompt_cached_the_next_time(engine):
 
 
 async def test_an_answer_does_not_begin_with_the_houses_mark_for_a_quotation(engine):
+    assert set(engine.weights.plain(">") + engine.weights.plain(">>")) < set(
+        engine.weights.starting_with(">")
+    ), "the mark may be the start of a longer token"
     said = [(user(block(word)), assistant(block(f"> {word}"))) for word in ("one", "two", "three")]
     prompt = (*sum(said, ()), *ask("four"))
     engine.context = len(engine.chat.steps(prompt)) + 3

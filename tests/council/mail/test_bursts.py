@@ -43,6 +43,15 @@ async def posts(db, purpose):
         return [x.address.message for x in await outbox.unposted(tx, "queued") if purpose in x.key]
 
 
+async def test_asked_about_the_last_letter_she_gets_all_of_its_messages(her, actor, db):
+    actor.at("reply", "Wait for winter.")
+    for texts in THREE, ["What was my last letter about?"]:
+        await chat(db, texts)
+        await play(her, "OPEN mailbox", "PASS")
+    near = (await asked(db, "reply"))[-1].messages[-1].blocks
+    assert [x.text for x in near if x.path == "correspondence"] == [*THREE, "Wait for winter."]
+
+
 async def test_they_take_one_place_in_line_get_one_reply_and_are_all_recalled(her, actor, db):
     actor.at("reply", "Wait for winter.")
     await chat(db, THREE[:1])

@@ -139,11 +139,14 @@ async def test_her_silence_after_a_failed_lookup_is_her_own(her, actor, looks, d
     [
         ("Wie hieß noch mal mein Kater?", ["past"]),
         ("Which sonnet did you like best?", ["reading"]),
-        ("My plums are ripe at last. What's been on your mind?", ["thinking", "other"]),
+        ("My plums are ripe at last. What's been on your mind?", ["thinking"]),
         ("Did the council reach a verdict?", ["concluded"]),
         ("Hi Nova. What is the date?", ["time"]),
+        ("What did I say to you the other time?", ["lately"]),
+        ("How many notes have I sent so far?", ["span"]),
+        ("So what do you actually know of me?", ["sender"]),
         ("Why do leaves turn red?", ["other"]),
     ],
 )
 async def test_the_real_classifier_tells_what_is_asked(with_encoder, letter, found):
-    assert await topics.asked_about(letter) == found
+    assert (await topics.about(letter)).asked == found

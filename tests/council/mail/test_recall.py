@@ -139,35 +139,44 @@ async def test_public_letters_are_remembered_in_private_and_nothing_else_crosses
         assert letters == [f"zq Ada {place}" for place in expected]
 
 
-async def outlined(nova, **where):
+async def outlined(nova, topic, **where):
     number = await write(nova.db, "Ada", "Hello.", **where)
     async with nova.db.read() as tx:
-        return "\n".join(map(str, await outline(tx, nova, await shelf.find(tx, number), tx.now)))
+        blocks = await outline(tx, nova, await shelf.find(tx, number), tx.now, topic)
+    return "\n".join(map(str, blocks))
 
 
-async def test_asked_about_her_last_letter_a_sender_gets_the_count_and_both_ends(nova, script):
+async def test_asked_about_an_end_of_a_long_correspondence_she_gets_it_last(nova, script):
+    async def near(question):
+        await write(nova.db, "Ada", question)
+        await play(nova, "OPEN mailbox", "PASS")
+        prompt = next(prompt for prompt in script.prompts if question in prompt)
+        assert len(prompt) < 6500
+        return prompt.rpartition("It is now")[2]
+
     await exchange(nova, "We adopted a tortoise. " + "He is slow. " * 100)
     await chat(nova, 90)
-    await write(nova.db, "Ada", "What was my last letter about?")
-    await play(nova, "OPEN mailbox", "PASS")
-    (prompt,) = (prompt for prompt in script.prompts if "last letter about" in prompt)
-    first, last = prompt.partition("sent 91 letters before this one")[2].split("The last came")
-    assert "90 days ago" in first and "in part:\n> We adopted a tortoise." in first
-    assert "89 hours of rest.\n\nYou replied:\n> I see." in last
-    assert len(first) < 400 and len(prompt) < 6500
+    last = await near("What was my last letter about?")
+    assert "89 hours of rest.\n\nThe reply to it was:\n> I see." in last and "tortoise" not in last
+    first = await near("When was my first letter?")
+    assert "sent 92 letters" in first and "90 days ago" in first
+    assert re.search(r"> We adopted a tortoise.{,300}\[…]", first)
 
 
 async def test_an_outline_keeps_to_what_may_be_recalled(nova, db):
     hall, dm = {"place": "hall", "private": False}, {"place": "dm", "private": True}
-    assert await outlined(nova, **dm) == ""
+    assert await outlined(nova, "span", **dm) == ""
     erased = await exchange(nova, "zqerased", **hall)
     await exchange(nova, "zqpublic", **hall)
     await exchange(nova, "zqprivate", **dm)
     await exchange(nova, "zqbob", sender="Bob", **hall)
     async with db.write() as tx:
         await deletion.erase_letter(tx, erased)
-    in_public, in_private = await outlined(nova, **hall), await outlined(nova, **dm)
-    assert re.findall(r"\d letters?|zq\w+", in_public) == ["1 letter", "zqpublic"]
+    in_public, in_private = [
+        await outlined(nova, "span", **where) + await outlined(nova, "lately", **where)
+        for where in (hall, dm)
+    ]
+    assert re.findall(r"\d letters?|zq\w+", in_public) == ["1 letter", "zqpublic", "zqpublic"]
     assert re.findall(r"\d letters?|zq\w+", in_private) == ["2 letters", "zqpublic", "zqprivate"]
 
 

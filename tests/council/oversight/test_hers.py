@@ -8,6 +8,7 @@ import pytest
 
 from ajar.council import seed
 from ajar.council.oversight import force, quotes
+from ajar.council.turn.thoughts import without_asking_for_move
 from ajar.house.errors import AjarError, UsageError
 from ajar.house.prompts.prompt import Block
 from ajar.house.prompts.write_paths import WritePath
@@ -155,7 +156,7 @@ async def test_a_correction_takes_history_away_and_adds_no_word(her, actor, db):
     corrected, plain = await thought(db, 6), await thought(db, 7)
     assert corrected.by("thoughts") == [] and plain.by("thoughts")
     for path in ("role", "frame", "first_seed"):
-        assert set(corrected.by(path)) <= set(plain.by(path))
+        assert all(without_asking_for_move(x) in plain.by(path) for x in corrected.by(path))
     assert await rows(db, "SELECT count(DISTINCT thought) FROM turns") == [(1,)]
 
 

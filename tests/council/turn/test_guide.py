@@ -4,6 +4,7 @@ from re import findall
 import pytest
 
 from ajar.council.turn import turns
+from ajar.council.turn.thoughts import without_asking_for_move
 from ajar.house.channel import Broken, Empty, NotConnected
 from simulation.scripted import play, write
 from tests.council.story import (
@@ -153,10 +154,12 @@ async def test_no_channel_comes_first_by_right(her, db):
 
 
 @pytest.mark.parametrize("aside", ["", " (Note: Nova passes.)", "\n\nsky: The moon is up."])
-async def test_an_aside_after_her_move_is_recorded_but_not_shown_back(her, actor, db, aside):
+async def test_her_words_for_her_move_are_recorded_but_not_shown_back(her, actor, db, aside):
     said = "I like hinges (old ones). Next, I will keep thinking."
     actor.at("thought", said + aside)
-    assert (await thought(db, await play(her, "PASS", "PASS"))).by("thoughts") == [said]
+    prompt = await thought(db, await play(her, "PASS", "PASS"))
+    assert prompt.by("thoughts") == ["I like hinges (old ones)."]
+    assert prompt.text.count("Next, I will") == 1, "only the new question asks for a move"
     async with db.read() as tx:
         assert (await turns.latest(tx))[0].thought == said + aside
 
@@ -179,7 +182,8 @@ async def test_a_turn_holds_her_last_conclusion_and_no_earlier_one(her, actor, d
 async def test_while_the_guide_stays_the_same_most_prompts_only_grow(her, db):
     await play(her, *["PASS"] * 12)
     texts = [x.text for x in await asked(db, "thought")][4:]  # `history` is ready by then
-    assert sum(after.startswith(before) for before, after in pairwise(texts)) >= 5
+    kept = (after.startswith(without_asking_for_move(before)) for before, after in pairwise(texts))
+    assert sum(kept) >= 5
 
 
 async def test_the_question_names_the_mailbox_by_the_same_rule_as_any_channel(her, db):
@@ -194,7 +198,7 @@ async def test_the_question_names_the_mailbox_by_the_same_rule_as_any_channel(he
     assert await named("MUTE mailbox", "PASS") == []
 
 
-async def test_her_last_phrases_are_made_less_likely_but_no_channels_name_is(her, actor):
-    actor.at("thought", "Rain is odd. I will open the Mailbox now.")
+async def test_her_last_phrases_are_made_less_likely_but_no_move_or_channel_is(her, actor):
+    actor.at("thought", "Rain is odd. I will open the Mailbox now. Next, I will rest.")
     await play(her, "PASS", "PASS")
     assert [x.unlike for x in actor.samplings] == [(), ("Rain is odd. I will open the", " now.")]

@@ -105,7 +105,7 @@ async def test_a_wish_for_an_empty_channel_becomes_no_other_move(her, db, weathe
 async def test_after_a_wish_for_an_empty_channel_she_is_told_so(her, db):
     await names(her, "offers", "open")
     await names(her)
-    assert "That channel has nothing" in (await thought(db, 2)).text
+    assert "has nothing for you" in (await thought(db, 2)).text
 
 
 async def test_silence_is_not_put_to_the_dial(her, db, actor):

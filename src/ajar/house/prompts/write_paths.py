@@ -27,7 +27,7 @@ class WritePath(Enum):
     """The audit's list is made from this one, and a prompt block cannot be built without one."""
 
     SEED = Verdict.OWN, "The question that she wrote for her next deep cycle."
-    THOUGHTS = Verdict.OWN, "Her last few thoughts, less any aside at their end, and her moves."
+    THOUGHTS = Verdict.OWN, "Her last few thoughts, up to where she names a move, and her moves."
     COUNCIL = Verdict.OWN, "What her other seats said in the same cycle."
     DIAL = Verdict.OWN, "Her moves, and the mutes and cursors that they set."
     OPENED = Verdict.OWN, "What a channel delivers in the turn after she asked for it."
