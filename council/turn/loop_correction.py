@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ajar.council.turn.thoughts import without_move
 from ajar.council.turn.turns import RECALLED, Past
 from ajar.engines.engine import Sampling
 from ajar.house.audit import record
@@ -17,7 +18,8 @@ LONGEST_RUN = 3
 
 
 def is_due(past: Sequence[Past]) -> bool:
-    thoughts = [turn.thought or "" for turn in past[-RECALLED:]]
+    """She is asked to end each thought in the same words, and those are no loop."""
+    thoughts = [without_move(turn.thought) or turn.thought or "" for turn in past[-RECALLED:]]
     looping = len(past) >= ALIKE_IN_A_ROW and all(
         thoughts[n] and echo(thoughts[n], thoughts[:n]) > ECHO for n in range(1 - ALIKE_IN_A_ROW, 0)
     )

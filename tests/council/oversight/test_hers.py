@@ -171,6 +171,16 @@ async def test_a_thought_stitched_from_her_last_few_is_a_loop_and_is_not_shown_a
     assert "abstract" not in (await thought(db, 6)).text
 
 
+@pytest.mark.parametrize(
+    ("said", "looping"), [(["Rain.", "Snow.", "Fog."], False), ([""] * 3, True)]
+)
+async def test_the_same_move_is_a_loop_only_if_she_says_nothing_else(her, actor, db, said, looping):
+    thoughts = iter([*said, "Sun."])
+    actor.at("thought", lambda _: f"{next(thoughts)} Next, I will keep thinking.")
+    await play(her, *["PASS"] * 4)
+    assert bool(await entries(db, "container")) == looping
+
+
 async def test_silence_is_no_loop(her, actor, db):
     actor.at("thought", "")
     await play(her, *["PASS"] * 5)
