@@ -67,13 +67,14 @@ async def about(letter: str, *, on_a_post: bool = False) -> About:
     weighed = list(zip(weights, kinds, strict=False))
     odds = {topic: max((w * one[topic] for w, one in weighed), default=0) for topic in TOPICS}
     asked = sorted((x for x in TOPICS if odds[x] > LIKELY), key=odds.__getitem__, reverse=True)
-    news = [x for x, one in zip(said, kinds, strict=False) if _is_news(x, one)]
+    news = [x for x, one in zip(said, kinds, strict=False) if _is_news(x, one, asked)]
     if asked and not on_a_post and len(letter) <= SHORT_LETTER:
         return About(asked, asked[0], news)
     return About(asked + [OTHER] * bool(news or not asked), OTHER, [])
 
 
-def _is_news(sentence: str, odds: sentences.Odds) -> bool:
+def _is_news(sentence: str, odds: sentences.Odds, asked: Sequence[str]) -> bool:
     """A line in brackets is the house's, such as its label on a voice note."""
     stated = not sentences.asks(sentence) and not sentence.startswith("[")
-    return stated and len(sentence) > NEWS_CHARACTERS and odds[OTHER] > 1 - LIKELY
+    apart = all(odds[topic] <= LIKELY for topic in (*asked, PAST))
+    return stated and apart and len(sentence) > NEWS_CHARACTERS

@@ -150,3 +150,16 @@ async def test_her_silence_after_a_failed_lookup_is_her_own(her, actor, looks, d
 )
 async def test_the_real_classifier_tells_what_is_asked(with_encoder, letter, found):
     assert (await topics.about(letter)).asked == found
+
+
+@pytest.mark.parametrize(
+    ("said", "is_news"),
+    [
+        ("Marek passed his driving test!", True),
+        ("The lambing has started at last.", True),
+        ("I told you about my dog last week.", False),
+        ("I hear that Mars is in Virgo.", False),
+    ],
+)
+async def test_news_is_a_statement_that_is_no_part_of_the_question(with_encoder, said, is_news):
+    assert (await topics.about(f"{said} Have you read anything?")).news == [said] * is_news
