@@ -79,7 +79,7 @@ async def deep_cycle(nova: Nova, between_stages: Callable[[], Awaitable[None]]) 
         seeds = Sampling(unlike=(brief.seed.text, *(earlier.seed for earlier in brief.earlier)))
         await ask(EXECUTIVE, Purpose.SEED, _seed_prompt(nova, asked, words), seeds)
         if page := await asking.question(nova, words):
-            await ask(EXECUTIVE, Purpose.DIARY, page, COOLER)
+            await ask(EXECUTIVE, Purpose.DIARY, page, replace(COOLER, unlike=(words,)))
     await end_cycle(nova, cycle.number)
     return cycle.number
 

@@ -6,6 +6,7 @@ apart, it can tell, and better than closeness in meaning can: a Vespa is far fro
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ajar.council.mail import life, topics
 from ajar.council.mail.remembering import remember
@@ -20,17 +21,16 @@ from ajar.house.audit.purposes import OnLetter, Purpose
 from ajar.house.prompts.prompt import Block, Prompt, system, user
 from ajar.mailbox.letter import Letter
 
-LOOKED_UP = (topics.PAST, topics.READING, topics.THINKING, topics.CONCLUDED)
 FOUND, NOTHING = "found", "not mentioned"
-DOUBT = 0.4
-"""Lower odds of a find count as none. To deny what she does know is the worse mistake."""
+DOUBT = {topics.PAST: 0.4, topics.READING: 0.4, topics.THINKING: 0.5, topics.CONCLUDED: 0.5}
+"""Lower odds of a find count as none. To deny what she was told or has read is the worse mistake."""
 
 
 async def finds_nothing(
     nova: Nova, turn: Occasion, letter: Letter, given: Sequence[Block], about: topics.About
 ) -> bool:
     """`given` is the sender, and then their words."""
-    if not nova.executive.weighs or (topic := about.topic) not in LOOKED_UP:
+    if not nova.executive.weighs or (topic := about.topic) not in DOUBT:
         return False
     sender, *whole = given
     words = about.only(whole, "They ask:", news=False)  # or it looks for the sender's news
@@ -60,9 +60,10 @@ async def finds_nothing(
     if not record or room_beside(nova.executive, asked := prompt(*record)) < 0:
         return False
     question = Question(turn, EXECUTIVE, Purpose.LOOKUP, asked, OnLetter(letter.id))
-    return await nova.choose(question, (NOTHING, FOUND), "lookup", _as_found) == Spoke(NOTHING)
+    read = partial(_as_found, DOUBT[topic])
+    return await nova.choose(question, (NOTHING, FOUND), "lookup", read) == Spoke(NOTHING)
 
 
-def _as_found(answer: Answer) -> Reading:
+def _as_found(doubt: float, answer: Answer) -> Reading:
     odds = {option: round(chance, 2) for option, chance in answer.odds.items()}
-    return Spoke(NOTHING if odds[FOUND] < DOUBT else FOUND), {"odds": odds}
+    return Spoke(NOTHING if odds[FOUND] < doubt else FOUND), {"odds": odds}

@@ -26,6 +26,7 @@ from ajar.house.prompts.write_paths import WritePath
 from ajar.mailbox.reading import Unsealed
 
 BESIDE_RECALL = 2400
+PARTS_OF_DAY = ("at night", "in the morning", "in the afternoon", "in the evening")
 
 
 def framed(nova: Nova, *blocks: Block) -> Prompt:
@@ -117,7 +118,9 @@ async def reply_prompt(
         before += await posts.behind(tx, nova, [one.letter for one in together])
     bodies = [one.body for one in together]
     in_it = await language.in_theirs(nova, bodies)
-    times = f"It is now {local(now):%A %-d %B %Y, %H:%M %Z}."
+    # Given the name of a time zone, a small model makes up a local time to go with it.
+    part = PARTS_OF_DAY[local(now).hour // 6]
+    times = f"It is now {local(now):%A %-d %B %Y, %H:%M} {part}."
     times += f" Their new letter was sent {life.ago(now - letter.at)}."
     sender, *words = given
     when = Block(WritePath.TIME, HOUSE, times)

@@ -59,6 +59,12 @@ async def test_she_is_asked_after_her_first_cycle_from_her_own_life_and_told_it_
     assert PAGE in actor.prompts[-1]
 
 
+async def test_a_page_is_steered_away_from_the_words_of_her_conclusion(her, actor):
+    actor.at("answer", "Gates are promises.")
+    await cycle(her)
+    assert actor.samplings[-1].unlike == ("Gates are promises.",)
+
+
 @pytest.mark.parametrize("said", [PAGE, "I decline.", DOWN])
 async def test_whatever_she_answers_she_is_asked_four_times_a_day(her, actor, db, clock, said):
     actor.at("diary", said)

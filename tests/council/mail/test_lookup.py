@@ -38,8 +38,9 @@ def looks(actor, monkeypatch):
         ("Do you remember my cat?", DOWN, None),
         ("How is the weather on Mars?", 0.01, "have not read or"),
         ("How is the weather?", 0.4, None),
-        ("Are you thinking of golf?", 0.3, "is not among"),
-        ("What did you conclude about golf?", 0.3, "is not among"),
+        ("Are you thinking of golf?", 0.49, "is not among"),
+        ("Are you thinking of golf?", 0.5, None),
+        ("What did you conclude about golf?", 0.49, "never concluded that"),
     ],
 )
 async def test_she_is_told_of_a_gap_only_if_the_model_is_sure(her, actor, looks, letter, yes, told):
