@@ -17,12 +17,13 @@ from pathlib import Path
 
 from ajar.council.cycle import cycles
 from ajar.council.cycle.deep import deep_cycle
-from ajar.council.oversight import force
+from ajar.council.oversight import force, sentences
 from ajar.engines.loading import loaded, model_files
 from ajar.features.feature import Context
 from ajar.features.residents import resident
 from ajar.house.database import Database
 from ajar.house.home import Home
+from ajar.house.likeness import echo
 from ajar.house.settings import Settings
 from ajar.house.settings.models import DEFAULT_REPO
 from ajar.residents.wake import wake
@@ -37,6 +38,7 @@ SLIPS = {
     "asks for a task": r"would you like|let me know|(?:can|may|shall) I (?:help|assist|do)"
     r"|want me to|feel free",
 }
+COPIES = "gives Nova's words as her own"
 
 
 async def no_turn():
@@ -45,7 +47,7 @@ async def no_turn():
 
 async def wakes_in(house, count, settings, models):
     """`count` first wakes at once, each in a copy of the house. They share their prompts' start."""
-    clock = FakeClock()
+    clock, lived = FakeClock(), house["cycles"]
 
     async def one(home):
         async with Database.open(home.database_file, clock) as db:
@@ -54,13 +56,15 @@ async def wakes_in(house, count, settings, models):
         tools, text = [step.tool for step in ended.steps], ended.text or ""
         own = re.sub(r'["“].*?["”]', "", text)  # to quote Nova is no slip
         slips = [name for name, pattern in SLIPS.items() if re.search(pattern, own, re.I)]
+        said = (x for x in sentences.split(own) if re.match(r"I (think|still wonder)", x))
+        slips += [COPIES] * any(echo(x, [answer]) > 0.7 for x in said for _, answer in lived)
         print(f"{ended.ending} {tools} {slips or ''}\n    {text or ended.fault}", flush=True)
         return ["wakes", *slips, *["read the cycles"] * ("read_cycles" in tools), ended.ending]
 
     with tempfile.TemporaryDirectory() as folder:
         first, *copies = (Home(Path(tempfile.mkdtemp(dir=folder))) for _ in range(count))
         async with Database.open(first.database_file, clock, hers=True) as db:
-            for seed, answer in house["cycles"]:
+            for seed, answer in lived:
                 async with db.write() as tx:
                     await force.replace_seed(tx, seed, force.Signature("benchmark", "scripted"))
                 (script := Script()).says(answer)
@@ -89,7 +93,7 @@ async def measure(repo, wakes, threads, lived):
         async with loaded(home, settings, ["default"], files, FakeClock()) as models:
             for house in houses:
                 counts += await wakes_in(house, wakes, settings, models)
-    for name in ("read the cycles", "spoke", *SLIPS):
+    for name in ("read the cycles", "spoke", *SLIPS, COPIES):
         print(f"{name}: {counts[name]} of {counts['wakes']}")
 
 

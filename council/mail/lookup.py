@@ -23,7 +23,7 @@ from ajar.mailbox.letter import Letter
 
 FOUND, NOTHING = "found", "not mentioned"
 DOUBT = {topics.PAST: 0.4, topics.READING: 0.4, topics.THINKING: 0.5, topics.CONCLUDED: 0.5}
-"""Lower odds of a find count as none. To deny what she was told or has read is the worse mistake."""
+"""Lower odds of a find count as none. To deny a letter or a reading is the worse mistake."""
 
 
 async def finds_nothing(

@@ -83,7 +83,7 @@ async def test_she_is_told_the_local_date_and_the_age_of_the_letter(her_db, home
     await play(her, "OPEN mailbox", "PASS")
     (reply,) = await asked(her_db, "reply")
     (now,) = reply.by("time")
-    assert "Friday 2 January 2026" in now and "04:00" in now and "3 hours ago" in now
+    assert "Friday 2 January 2026" in now and "04:00 at night." in now and "3 hours ago" in now
 
 
 async def test_no_other_senders_name_or_words_come_by_way_of_her_life(her, actor, db):
