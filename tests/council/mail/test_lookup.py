@@ -61,8 +61,8 @@ async def test_she_is_told_of_a_gap_only_if_the_model_is_sure(her, actor, looks,
         "What": ("conclusion", "Gates"),
     }[letter.split()[0]]
     assert words in " ".join(lookup.by(record))
-    hints = [x for x in ("found nothing", "have not read or", "is not among") if x in reply.text]
-    assert hints == ([told] if told else [])
+    hints = ("found nothing", "have not read or", "is not among", "never concluded that")
+    assert [x for x in hints if x in reply.text] == ([told] if told else [])
     assert [state for state, _ in await letters(her.db)] == ["answered"] * 2
 
 
