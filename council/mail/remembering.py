@@ -55,7 +55,9 @@ async def outline(
     tx: Transaction, nova: Nova, letter: Letter, now: float, topic: str
 ) -> list[Block]:
     """A small model can neither count letters nor tell which of many came first or last."""
-    count, first, last = await ends(tx, letter) if topic in (LATELY, SPAN) else (0, [], [])
+    if topic not in (LATELY, SPAN):
+        return []
+    count, first, last = await ends(tx, letter)
     if not count:
         return []
     day = partial(_day, nova.settings.council.local)
@@ -74,8 +76,7 @@ async def outline(
 
 
 def _glimpses(run: Sequence[Said], lead: str) -> list[Block]:
-    blocks = [_quoted(said, said.whole_text, "") for said in run]
-    return shortened([replace(blocks[0], lead=f"{lead}:"), *blocks[1:]], GLIMPSE)
+    return shortened([_quoted(said, said.whole_text, f"{lead}:") for said in run], GLIMPSE)
 
 
 def _quoted(said: Said, text: str, lead: str) -> Block:
